@@ -1,0 +1,1 @@
+"""Board ports: what connects the tile runtime to pins."""

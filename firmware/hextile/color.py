@@ -1,0 +1,20 @@
+"""Colours are plain integers, 0xRRGGBB, so that handling one never allocates."""
+
+OFF = 0x000000
+RED = 0xFF0000
+ORANGE = 0xFF7F00
+YELLOW = 0xFFFF00
+GREEN = 0x00FF00
+CYAN = 0x00FFFF
+BLUE = 0x0000FF
+MAGENTA = 0xFF00FF
+WHITE = 0xFFFFFF
+
+
+def dim(color: int, brightness: int) -> int:
+    """Scale a colour by a brightness from 0 (off) to 255 (unchanged)."""
+    scale = brightness + 1
+    red = (color >> 16) * scale >> 8
+    green = (color >> 8 & 255) * scale >> 8
+    blue = (color & 255) * scale >> 8
+    return red << 16 | green << 8 | blue

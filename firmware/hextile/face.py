@@ -1,0 +1,222 @@
+"""One face: a light, and a link that carries a value and datagrams over a lossy wire.
+
+The value is the latest-wins heartbeat. Datagrams are stop-and-wait. Values, datagrams and
+acknowledgements take turns on the wire, so none can starve another.
+
+Sketches use the attributes and methods down to `receive`; the rest serve `Runtime`.
+"""
+
+from hextile.compat import buffer, const
+from hextile.frames import seal, take_frame, unseal
+
+_MAX_DATA = const(16)
+_MAX_FRAME = const(21)
+_MAX_FEED = const(32)
+
+# Frame kinds. Those below 3 are values, and tell the sender's mood (see hextile.sleep).
+_CALM = const(0)
+_DATAGRAM = const(3)
+_ACK = const(4)
+
+# What is waiting for the wire.
+_VALUE_DUE = const(1)
+_DATAGRAM_DUE = const(2)
+_ACK_DUE = const(4)
+
+# News for the runtime, above one bit for each mood heard.
+_UNCALM = const(6)
+_FOR_SKETCH = const(8)
+_FOR_WIRE = const(16)
+
+_BACKOFF = const(5)
+
+
+class Face:
+    """One of a tile's six sides, numbered clockwise.
+
+    Attributes:
+        index: 0 to 5.
+        connected: Whether a neighbour has been heard lately.
+        beacon: The neighbour's latest value, 1 to 16 bytes; empty without a neighbour.
+        value: The beacon's first byte; 0 without a neighbour.
+        silent_beats: Heartbeats of this tile since it last heard the neighbour.
+        steady_beats: Heartbeats of this tile since the beacon last changed.
+    """
+
+    def __init__(self, index: int, colors: "list[int]", sequence: int) -> None:
+        self.index = index
+        self.connected = False
+        self.beacon = buffer(_MAX_DATA)
+        self.value = 0
+        self.silent_beats = 0
+        self.steady_beats = 0
+        self.due = 0
+        self.retry_ms = 0
+        # The value frame last heard. Hearing it again only refreshes presence.
+        self.repeat = buffer(_MAX_FRAME)
+        self._colors = colors
+        self._stream = buffer(_MAX_FRAME + _MAX_FEED)
+        self._value_frame = buffer(_MAX_FRAME)
+        self._datagram_frame = buffer(_MAX_FRAME)
+        self._ack_frame = buffer(5)
+        self._inbox = buffer(_MAX_DATA)
+        self._sequence = sequence
+        self._last_received = -1
+        self._turn = _VALUE_DUE
+        self._resending = 0
+        self._patience = 1
+        self._value_frame.append(0)
+        seal(self._value_frame, _CALM)
+
+    def set_color(self, color: int) -> None:
+        self._colors[self.index] = color & 0xFFFFFF
+
+    def set_value(self, value: int) -> None:
+        """Show the neighbour a number from 0 to 255."""
+        if not 0 <= value <= 255:
+            raise ValueError("a value is 0 to 255")
+        frame = self._value_frame
+        if len(frame) != 5 or frame[2] != value:
+            mood = unseal(frame)
+            frame[1:] = b""
+            frame[0] = value
+            self._post(frame, mood, _VALUE_DUE)
+
+    def set_beacon(self, data: "bytes | bytearray") -> None:
+        """Show the neighbour 1 to 16 bytes."""
+        frame = self._value_frame
+        if len(frame) != len(data) + 4 or not frame.startswith(data, 2):
+            _check_length(data)
+            mood = frame[1] >> 5
+            frame[:] = data
+            self._post(frame, mood, _VALUE_DUE)
+
+    def send(self, data: "bytes | bytearray") -> bool:
+        """Send 1 to 16 bytes. Return False, and send nothing, while the last is in flight."""
+        _check_length(data)
+        frame = self._datagram_frame
+        if frame:
+            return False
+        if not self.connected:
+            # A neighbour gets one expiry to turn up.
+            self.silent_beats = 0
+        frame[:] = data
+        self._sequence = (self._sequence + 1) & 255
+        frame.append(self._sequence)
+        self._post(frame, _DATAGRAM, _DATAGRAM_DUE)
+        return True
+
+    def receive(self, into: bytearray) -> int:
+        """Copy the waiting datagram to the start of `into`. Return its length, or 0."""
+        length = len(self._inbox)
+        if length:
+            if length > len(into):
+                raise ValueError("the buffer is too small")
+            into[:length] = self._inbox
+            self._inbox[:] = b""
+        return length
+
+    def set_mood(self, mood: int) -> None:
+        unseal(self._value_frame)
+        self._post(self._value_frame, mood, _VALUE_DUE)
+
+    def hear(self, data: "bytes | bytearray", frame: bytearray) -> int:
+        """Take bytes from the wire, with `frame` as scratch space. Return the news."""
+        news = 0
+        stream = self._stream
+        stream.extend(data)
+        while stream and take_frame(stream, frame):
+            self.silent_beats = 0
+            if not self.connected:
+                self.connected = True
+                news |= _FOR_SKETCH
+            if frame[1] >> 5 < _DATAGRAM:
+                self.repeat[:] = frame
+            news |= self._accept(unseal(frame), frame)
+        if stream or news & _UNCALM:
+            # Half a frame must be finished, and a mood must be heard for as long as it lasts.
+            self.repeat[:] = b""
+        return news
+
+    def beat(self, expiry_beats: int) -> int:
+        """Send the heartbeat and notice a neighbour that has gone. Return the news."""
+        self.due |= _VALUE_DUE if self.retry_ms else _VALUE_DUE | _DATAGRAM_DUE
+        if self.steady_beats < 255:
+            self.steady_beats += 1
+        if self.silent_beats < expiry_beats:
+            self.silent_beats += 1
+            return 0
+        if not (self.connected or self._datagram_frame):
+            return 0
+        self.connected = False
+        self.value = 0
+        self._last_received = -1
+        self.beacon[:] = self.repeat[:] = self._datagram_frame[:] = b""
+        return _FOR_SKETCH
+
+    def next_frame(self, round_trip_ms: int, heartbeat_ms: int) -> "bytearray | None":
+        """Return the frame whose turn it is, and plan its resend."""
+        due = self.due
+        if self.retry_ms < 0:
+            due |= self._resending
+            self._patience *= _BACKOFF
+            self.retry_ms = 0
+            if self._patience * round_trip_ms > heartbeat_ms:
+                self._resending = 0
+        if not self._datagram_frame:
+            due &= ~_DATAGRAM_DUE
+        if not due:
+            self.due = 0
+            return None
+        turn = self._turn
+        while not due & turn:
+            turn = turn >> 1 or _ACK_DUE
+        self._turn = turn >> 1 or _ACK_DUE
+        self.due = due & ~turn
+        if turn & self._resending and not self.retry_ms:
+            self.retry_ms = self._patience * round_trip_ms
+        if turn == _VALUE_DUE:
+            return self._value_frame
+        return self._ack_frame if turn == _ACK_DUE else self._datagram_frame
+
+    def _post(self, payload: bytearray, kind: int, due: int) -> None:
+        seal(payload, kind)
+        self.due |= due
+        if self.connected:
+            self._resending |= due
+            self._patience = 1
+            self.retry_ms = 0
+
+    def _accept(self, kind: int, payload: bytearray) -> int:
+        if kind < _DATAGRAM:
+            if payload == self.beacon or len(payload) > _MAX_DATA:
+                return 1 << kind
+            self.beacon[:] = payload
+            self.value = payload[0]
+            self.steady_beats = 0
+            return 1 << kind | _FOR_SKETCH
+        sequence = payload[-1]
+        if kind == _ACK and self._datagram_frame and sequence == self._sequence:
+            self._datagram_frame[:] = b""
+            return _FOR_SKETCH
+        if kind != _DATAGRAM:
+            return 0
+        news = _FOR_WIRE
+        if sequence != self._last_received:
+            if self._inbox:
+                # Unacknowledged, so it comes again when the sketch has made room.
+                return 0
+            self._last_received = sequence
+            payload[-1:] = b""
+            self._inbox[:] = payload
+            news = _FOR_SKETCH
+        self._ack_frame[:] = b""
+        self._ack_frame.append(sequence)
+        seal(self._ack_frame, _ACK)
+        self.due |= _ACK_DUE
+        return news
+
+
+def _check_length(data: "bytes | bytearray") -> None:
+    if not 0 < len(data) <= _MAX_DATA:
+        raise ValueError("a face carries 1 to 16 bytes")

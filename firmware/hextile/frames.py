@@ -1,0 +1,61 @@
+"""Frames on the wire: a sync byte, kind and length in one byte, the payload and a CRC-16.
+
+Nothing is escaped. After garbage the reader tries each later sync byte, so damage costs only the
+frames that it touched.
+"""
+
+from array import array
+
+from hextile.compat import const
+
+_SYNC = const(0xA5)
+_OVERHEAD = const(4)
+_MAX_PAYLOAD = const(17)
+
+_CRC_TABLE = array("H", range(256))
+for _index in _CRC_TABLE:
+    _folded = _index ^ _index >> 4
+    _CRC_TABLE[_index] = (_folded << 12 ^ _folded << 5 ^ _folded) & 0xFFFF
+
+
+def crc16(data: "bytes | bytearray", crc: int = 0xFFFF) -> int:
+    """Return the CRC-16/CCITT-FALSE of `data`, carrying on from `crc`."""
+    table = _CRC_TABLE
+    for byte in data:
+        crc = (crc & 255) << 8 ^ table[crc >> 8 ^ byte]
+    return crc
+
+
+def seal(frame: bytearray, kind: int) -> None:
+    """Turn a payload into a frame, in place."""
+    length = len(frame)
+    frame[:0] = b"\xa5\x00"
+    frame[1] = kind << 5 | length
+    crc = crc16(frame)
+    frame.append(crc >> 8)
+    frame.append(crc & 255)
+
+
+def unseal(frame: bytearray) -> int:
+    """Turn a frame into its payload, in place, and return its kind."""
+    kind = frame[1] >> 5
+    frame[-2:] = b""
+    frame[:2] = b""
+    return kind
+
+
+def take_frame(stream: bytearray, frame: bytearray) -> bool:
+    """Move the first sound frame of `stream` into `frame`, dropping any garbage before it."""
+    while len(stream) > _OVERHEAD:
+        length = (stream[1] & 31) + _OVERHEAD
+        if stream[0] == _SYNC and _OVERHEAD < length <= _OVERHEAD + _MAX_PAYLOAD:
+            if len(stream) < length:
+                break
+            frame[:] = stream
+            frame[length:] = b""
+            # The CRC of a message followed by its own CRC is zero.
+            if not crc16(frame):
+                stream[:length] = b""
+                return True
+        stream[:1] = b""
+    return False

@@ -1,0 +1,164 @@
+"""The tile as a port sees it: bytes, a button level and the time go in; bytes and lights come out.
+
+It does no I/O, so a board and the simulator drive it with the same three calls.
+"""
+
+from hextile.compat import buffer, const
+from hextile.tile import Tile
+from hextile.timer import ticks_diff
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from types import ModuleType
+
+_FRAME_MS = const(20)
+_ASLEEP_TICK_MS = const(60_000)
+_SCRATCH_BYTES = const(21 + 32)
+
+# Copies of other modules' private constants: importing them would cost heap.
+_FOR_SKETCH = const(8)  # hextile.face
+_PRESSED = const(1)  # hextile.button
+_VERY_LONG = const(64)
+_DROWSY = const(2)  # hextile.sleep
+_ASLEEP = const(3)
+
+
+class Runtime:
+    """Runs one sketch on one tile.
+
+    Args:
+        sketch: A module with `loop`, and perhaps `setup` and `draw`. `setup` runs here.
+        serial: The board's unique id.
+        seed: Entropy, under 2**30.
+        airtime_ms: How long the longest frame, 21 bytes, takes on this board's links.
+        now_ms: The clock, which wraps at 2**30.
+
+    Attributes:
+        outbox: After a tick, a frame or None for each face. The port sends or copies each one
+            before its next call.
+    """
+
+    def __init__(
+        self, sketch: "ModuleType", serial: bytes, seed: int, airtime_ms: int, now_ms: int
+    ) -> None:
+        self.tile = Tile(serial, seed, now_ms)
+        self.outbox: list[bytearray | None] = [None] * 6
+        self._faces = self.tile.faces
+        self._loop = sketch.loop
+        self._draw = getattr(sketch, "draw", None)
+        self._scratch = buffer(_SCRATCH_BYTES)
+        self._round_trip_ms = 3 * airtime_ms + 6
+        self._ticked_ms = now_ms
+        self._beat_in_ms = 0
+        self._loop_in_ms = 0
+        self._resting = False
+        self._news = 0
+        if hasattr(sketch, "setup"):
+            sketch.setup(self.tile)
+
+    def feed(self, index: int, data: "bytes | bytearray") -> bool:
+        """Hand over 1 to 32 bytes received on a face. Return whether a tick is now due."""
+        face = self._faces[index]
+        if data == face.repeat:
+            face.silent_beats = 0
+            return False
+        news = face.hear(data, self._scratch)
+        self._news |= news
+        return news != 0
+
+    def tick(self, now_ms: int, pressed: bool, busy: int) -> int:
+        """Do what is due, fill `outbox`, and return the milliseconds until the next tick.
+
+        `busy` has a bit for each face that is still transmitting. A port also ticks when such a
+        face falls idle and when the button's level changes. Ticking early is harmless.
+        """
+        tile = self.tile
+        elapsed_ms = ticks_diff(now_ms, self._ticked_ms)
+        tile.now_ms = self._ticked_ms = now_ms
+        news = self._news
+        self._news = 0
+
+        button = tile.button
+        sleep = tile.sleep
+        gestures = 0
+        if button.wait_ms or pressed != button.down:
+            gestures = button.update(pressed, elapsed_ms, sleep.mood >= _DROWSY)
+        was_awake = sleep.mood < _DROWSY
+        if sleep.update(elapsed_ms, news, gestures & _PRESSED, gestures & _VERY_LONG):
+            self._spread_mood(sleep.mood)
+            if not was_awake and sleep.mood < _DROWSY:
+                tile.woke = True
+                self._loop_in_ms = 0
+        if sleep.mood == _ASLEEP:
+            self._send(0, 63)
+            return button.wait_ms or _ASLEEP_TICK_MS
+
+        wait_ms = self._beat_in_ms - elapsed_ms
+        if wait_ms <= 0:
+            wait_ms = tile.heartbeat_ms
+            # A drowsy tile's neighbours fall silent without having gone.
+            expiry_beats = tile.expiry_ms // wait_ms if was_awake else 255
+            for face in self._faces:
+                news |= face.beat(expiry_beats)
+        self._beat_in_ms = wait_ms
+
+        if was_awake or tile.woke:
+            loop_in_ms = self._loop_in_ms - elapsed_ms
+            has_news = gestures or news & _FOR_SKETCH
+            if loop_in_ms <= 0 or (has_news and self._resting) or gestures & _VERY_LONG:
+                loop_in_ms = self._run_loop(loop_in_ms)
+            self._loop_in_ms = loop_in_ms
+            if loop_in_ms < wait_ms:
+                wait_ms = loop_in_ms
+        if 0 < button.wait_ms < wait_ms:
+            wait_ms = button.wait_ms
+        send_in_ms = self._send(elapsed_ms, busy)
+        return send_in_ms if send_in_ms < wait_ms else wait_ms
+
+    def draw(self, now_ms: int) -> "list[int] | tuple[int, ...]":
+        """Return the six colours to show. Calling it or not changes nothing else."""
+        tile = self.tile
+        if tile.sleep.mood >= _DROWSY:
+            return (0, 0, 0, 0, 0, 0)
+        if self._draw:
+            tile.now_ms = now_ms
+            self._draw(tile)
+        return tile.colors
+
+    def _run_loop(self, late_ms: int) -> int:
+        tile = self.tile
+        tile.rest_ms = -1
+        self._loop(tile)
+        tile.woke = False
+        self._resting = tile.rest_ms >= 0
+        if self._resting:
+            return tile.rest_ms or 1
+        # A late loop shortens the next wait, so that 50 loops take a second.
+        return _FRAME_MS + late_ms if -_FRAME_MS < late_ms < 0 else _FRAME_MS
+
+    def _spread_mood(self, mood: int) -> None:
+        for face in self._faces:
+            if mood == _ASLEEP:
+                # Even an unchanged value must now be heard, since it wakes this tile.
+                face.repeat[:] = b""
+            else:
+                face.set_mood(mood)
+            if mood >= _DROWSY:
+                face.silent_beats = 0
+
+    def _send(self, elapsed_ms: int, busy: int) -> int:
+        outbox = self.outbox
+        wait_ms = _ASLEEP_TICK_MS
+        for face in self._faces:
+            frame = None
+            retry_ms = face.retry_ms
+            if retry_ms > 0:
+                # Negative means overdue, and 0 means that no resend is planned.
+                face.retry_ms = retry_ms = retry_ms - elapsed_ms or -1
+            if (face.due or retry_ms < 0) and not busy >> face.index & 1:
+                frame = face.next_frame(self._round_trip_ms, self.tile.heartbeat_ms)
+                retry_ms = 1 if face.due else face.retry_ms
+            if 0 < retry_ms < wait_ms:
+                wait_ms = retry_ms
+            outbox[face.index] = frame
+        return wait_ms

@@ -1,0 +1,56 @@
+"""Sleeping together. Every value frame tells its sender's mood, and moods are catching.
+
+A press stirs the whole cluster, which restarts every tile's idle time. A tile that has idled too
+long turns drowsy, takes its neighbours along, and falls silent. Any waking voice then rouses it,
+so a disagreement always ends with everyone awake.
+"""
+
+from hextile.compat import const
+
+_CALM = const(0)
+_STIRRED = const(1)
+_DROWSY = const(2)
+_ASLEEP = const(3)
+
+_STIRRED_MS = const(2000)
+_DROWSY_MS = const(3000)
+# Longer than a neighbour stays drowsy, and shorter than the hold that asks for sleep.
+_WIDE_AWAKE_MS = const(4000)
+# A stirred tile cannot be stirred again so soon, or the wave would echo for ever.
+_REFRACTORY_MS = const(15_000)
+_IDLE_MS = const(600_000 + _REFRACTORY_MS)
+
+
+class Sleep:
+    def __init__(self) -> None:
+        self.mood = _CALM
+        self._age_ms = 0
+
+    def postpone(self) -> None:
+        """Restart this tile's idle time without telling the others."""
+        if self._age_ms > _REFRACTORY_MS:
+            self._age_ms = _REFRACTORY_MS
+
+    def update(self, elapsed_ms: int, heard: int, pressed: int, held: int) -> bool:
+        """Follow time, the button and the moods heard (a bit each). Return whether mood changed."""
+        mood = self.mood
+        age_ms = self._age_ms + elapsed_ms
+        if mood == _ASLEEP:
+            age_ms = 0
+            if pressed or heard & (1 << _CALM | 1 << _STIRRED):
+                mood = _STIRRED
+        elif mood == _DROWSY:
+            if pressed:
+                mood = _STIRRED
+            elif age_ms > _DROWSY_MS:
+                mood = _ASLEEP
+        elif (pressed or heard & 1 << _STIRRED) and age_ms > _REFRACTORY_MS:
+            mood = _STIRRED
+        elif held or age_ms > _IDLE_MS or (heard & 1 << _DROWSY and age_ms > _WIDE_AWAKE_MS):
+            mood = _DROWSY
+        elif age_ms > _STIRRED_MS:
+            mood = _CALM
+        changed = mood != self.mood
+        self._age_ms = 0 if changed and mood != _CALM else age_ms
+        self.mood = mood
+        return changed

@@ -1,0 +1,68 @@
+"""The tile as a sketch sees it."""
+
+from hextile.button import Button
+from hextile.compat import const
+from hextile.face import Face
+from hextile.random import Random
+from hextile.sleep import Sleep
+
+_HEARTBEAT_MS = const(50)
+_EXPIRY_MS = const(400)
+
+
+class Tile(Random):
+    """Six faces, a button, a clock and random numbers.
+
+    Attributes:
+        faces: The six faces, clockwise.
+        button: The button.
+        now_ms: The clock. It stands still within a loop and wraps at 2**30.
+        serial: Bytes that no other tile has.
+        colors: What the six lights show.
+        woke: True during the first loop after a sleep.
+        heartbeat_ms: How often each face repeats its value.
+        expiry_ms: The silence after which a neighbour counts as gone, at the next heartbeat.
+    """
+
+    def __init__(self, serial: bytes, seed: int, now_ms: int) -> None:
+        super().__init__(seed)
+        self.serial = serial
+        self.now_ms = now_ms
+        self.colors = [0] * 6
+        # Random sequence numbers, so that a rebooted tile's first datagram is no duplicate.
+        self.faces = [Face(index, self.colors, self.random(255)) for index in range(6)]
+        self.button = Button()
+        self.woke = False
+        self.heartbeat_ms = _HEARTBEAT_MS
+        self.expiry_ms = _EXPIRY_MS
+        # For the runtime.
+        self.rest_ms = -1
+        self.sleep = Sleep()
+
+    def set_color(self, color: int) -> None:
+        """Set all six lights."""
+        for face in self.faces:
+            face.set_color(color)
+
+    def set_value(self, value: int) -> None:
+        """Show every neighbour a number from 0 to 255."""
+        for face in self.faces:
+            face.set_value(value)
+
+    def is_alone(self) -> bool:
+        for face in self.faces:
+            if face.connected:
+                return False
+        return True
+
+    def rest(self, ms: int = 60_000) -> None:
+        """Run the next loop in `ms`, or sooner if the button or a face has news.
+
+        It holds for one loop, and of several calls in a loop the shortest counts.
+        """
+        if self.rest_ms < 0 or ms < self.rest_ms:
+            self.rest_ms = ms if ms > 0 else 0
+
+    def stay_awake(self) -> None:
+        """Restart this tile's ten minutes to sleep. The first tile to run out takes all along."""
+        self.sleep.postpone()

@@ -1,0 +1,59 @@
+"""What the table asks of an engine."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from hexsim.firmware import Firmware
+
+Peeked = int | bool | bytes | None
+
+
+@dataclass(frozen=True)
+class Boot:
+    """Everything a tile is told at power-on: the arguments of `Runtime`, and where `print` goes."""
+
+    firmware: Firmware
+    serial: bytes
+    seed: int
+    airtime_ms: int
+    now_ms: int
+    log: Callable[[str], None]
+    """Takes each printed line, without its newline."""
+
+
+class Machine(Protocol):
+    """One booted tile. Any call may raise `FirmwareError`, after which it is not called again."""
+
+    busy_us: int
+    """Simulated time that calls have cost and the table has yet to charge, which zeroes it.
+
+    It stays 0 unless the engine models a processor.
+    """
+
+    def feed(self, face: int, data: bytes) -> bool:
+        """As `Runtime.feed`."""
+
+    def tick(
+        self, now_ms: int, pressed: bool, busy: int
+    ) -> tuple[int, Sequence[bytes | bytearray | None]]:
+        """As `Runtime.tick`, returning its outbox too, which is valid until the next call."""
+
+    def draw(self, now_ms: int) -> Sequence[int]:
+        """As `Runtime.draw`. It never adds to `busy_us`: watching must not change a result."""
+
+    def peek(self, path: str) -> Peeked:
+        """Read a dotted path of attributes from the sketch's globals, like `app.member.cell`.
+
+        A bytearray comes back as bytes, and a path that leads nowhere as None. The tile cannot
+        tell that it was read.
+        """
+
+
+class Engine(Protocol):
+    def boot(self, boot: Boot) -> Machine:
+        """Import the firmware and run its `setup`. May raise `FirmwareError`."""
+
+    def running(self) -> AbstractContextManager[object]:
+        """Wraps every stretch of calls, for engines that need a watchdog. It may be nested."""

@@ -1,0 +1,3 @@
+"""Limits of the simulator."""
+
+MAX_TILES = 10_000

@@ -1,0 +1,1 @@
+"""The `hextile` command and what stands behind it."""

@@ -1,0 +1,123 @@
+"""What the commands need to know about a game. A game registers one instance of `Game`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from random import Random
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+
+from hexsim.firmware import Firmware
+from hexsim.geometry import Cell
+from hextools.layout import Layout
+
+if TYPE_CHECKING:
+    from hexgames.contracts import Mind
+    from hextile.cluster.contracts import Rules
+
+Move = tuple[Cell, ...]
+"""The cells that a move names, in the layout's coordinates. A pass names none."""
+
+
+class Position(Protocol):
+    """A referee's immutable view of a game. It shares no code with the firmware."""
+
+    @property
+    def turn(self) -> int:
+        """The player to move, or 0 when the game is over."""
+
+    def moves(self) -> Sequence[Move]:
+        """Return every legal move that has a different result."""
+
+    def after(self, move: Move) -> Self:
+        """Return the next position, or raise `IllegalMoveError`."""
+
+    def scores(self) -> dict[int, int]:
+        """Return the points of each player who began the game."""
+
+    def winner(self) -> int | None:
+        """Return who won a finished game, or None for a draw."""
+
+    def to_json(self) -> dict[str, Any]:
+        """Return `cells` as `[q, r, owner]` and `turn`, with any keys of the game's own."""
+
+
+class IllegalMoveError(ValueError):
+    """A referee refuses a move. The message says why."""
+
+
+PositionT = TypeVar("PositionT", bound=Position)
+
+Strategy = Callable[[PositionT, Random], Move]
+
+
+class Game(ABC, Generic[PositionT]):
+    """Ties a firmware package to its referee.
+
+    The package holds `rules.Rules`, `ai.Mind`, and the sketches `app` and `ai_app`. Wherever a
+    method takes `cells`, that is the coordinates of each of the firmware's cell numbers.
+    """
+
+    name: str
+    package: str
+    default_layout: str
+    largest_layout: str = "blob:128"
+    player_counts: range
+    level_names: Sequence[str]
+    """What users call the AI's levels, from level 1 up. The number always works too."""
+    default_level: int
+    hint: str
+    """One line that tells a newcomer what to click on their turn."""
+
+    @property
+    def arena_layout(self) -> str:
+        return self.default_layout
+
+    @property
+    def app(self) -> Firmware:
+        return Firmware.from_module(f"{self.package}.app", self.name)
+
+    @property
+    def ai_app(self) -> Firmware:
+        return Firmware.from_module(f"{self.package}.ai_app", f"{self.name}-ai")
+
+    @property
+    def rules(self) -> "type[Rules]":
+        rules: type[Rules] = import_module(f"{self.package}.rules").Rules
+        return rules
+
+    @property
+    def mind(self) -> "Callable[..., Mind]":
+        mind: Callable[..., Mind] = import_module(f"{self.package}.ai").Mind
+        return mind
+
+    @abstractmethod
+    def seat(self, layout: Layout, players: int) -> Layout:
+        """Return the layout with the seat that each tile is given during setup.
+
+        Pieces that it has are kept; otherwise they are placed fairly. Raise `InputError` with the
+        cause if the game cannot be played on it.
+        """
+
+    @abstractmethod
+    def start(self, layout: Layout, seed: int) -> PositionT:
+        """Return the referee's first position for a seated layout and the tiles' 16-bit seed."""
+
+    @abstractmethod
+    def read_state(self, state: bytes, cells: Sequence[Cell], start: PositionT) -> PositionT:
+        """Decode a firmware state. `start` supplies what never changes during a game."""
+
+    @abstractmethod
+    def read_move(self, move: int, cells: Sequence[Cell], before: PositionT) -> Move:
+        """Decode a firmware move."""
+
+    @abstractmethod
+    def write_move(self, move: Move, cells: Sequence[Cell], before: PositionT) -> int:
+        """Encode a legal move for the firmware."""
+
+    def clicks(self, move: Move) -> list[tuple[Cell, int]]:
+        """Return the tiles that a person clicks for a move, each with its number of clicks."""
+        return [(cell, 1) for cell in move]
+
+    def baselines(self) -> Mapping[str, Callable[[str], Strategy[PositionT]]]:
+        """Return host-side opponents by name. Each is made from the text after a colon, if any."""
+        return {}
