@@ -1,3 +1,4 @@
 """Limits of the simulator."""
 
 MAX_TILES = 10_000
+MAX_LOG_LINES = 100_000

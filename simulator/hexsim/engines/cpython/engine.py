@@ -1,0 +1,97 @@
+"""Drives `Runtime` directly, and turns whatever the firmware raises into a `FirmwareError`."""
+
+import traceback
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from types import CodeType
+
+import hexsim
+import hextile
+from hexsim.engines.base import Boot, Peeked
+from hexsim.engines.cpython.importer import TileImporter
+from hexsim.engines.cpython.watchdog import PATIENCE_S, EndlessLoop, Watchdog
+from hexsim.errors import FirmwareError
+from hextile.runtime import Runtime
+
+_FAILURES = (Exception, SystemExit, EndlessLoop)
+_SIMULATOR = Path(hexsim.__file__).parent
+_RUNTIME = Path(hextile.__file__).parent
+
+
+class _Machine:
+    busy_us = 0
+
+    def __init__(self, boot: Boot, compiled: dict[Path, CodeType]) -> None:
+        self._entry = str(boot.firmware.source_of(boot.firmware.module) or boot.firmware.module)
+        try:
+            self._sketch = TileImporter(boot.firmware, boot.log, compiled).load_sketch()
+            self._runtime = Runtime(
+                self._sketch, boot.serial, boot.seed, boot.airtime_ms, boot.now_ms
+            )
+        except _FAILURES as error:
+            raise self._explain(error) from error
+
+    def feed(self, face: int, data: bytes) -> bool:
+        try:
+            return self._runtime.feed(face, data)
+        except _FAILURES as error:
+            raise self._explain(error) from error
+
+    def tick(self, now_ms: int, pressed: bool, busy: int) -> tuple[int, Sequence[bytearray | None]]:
+        try:
+            return self._runtime.tick(now_ms, pressed, busy), self._runtime.outbox
+        except _FAILURES as error:
+            raise self._explain(error) from error
+
+    def draw(self, now_ms: int) -> Sequence[int]:
+        try:
+            return self._runtime.draw(now_ms)
+        except _FAILURES as error:
+            raise self._explain(error) from error
+
+    def peek(self, path: str) -> Peeked:
+        found: object = self._sketch
+        for name in path.split("."):
+            found = getattr(found, name, None)
+        if isinstance(found, bytes | bytearray):
+            return bytes(found)
+        return found if isinstance(found, int) else None
+
+    def _explain(self, error: BaseException) -> FirmwareError:
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [frame for frame in report.stack if not _within(frame, _SIMULATOR)]
+        # A misused call is the caller's fault, so the runtime is blamed only if nothing else ran.
+        blamed = [frame for frame in report.stack if not _within(frame, _RUNTIME)]
+        file, line = (blamed[-1].filename, blamed[-1].lineno) if blamed else (self._entry, 1)
+        message = str(error)
+        text = "".join(report.format()).rstrip()
+        if isinstance(error, SyntaxError):
+            file, line, message = error.filename or file, error.lineno, error.msg
+        elif isinstance(error, EndlessLoop):
+            message = f"the firmware has not returned after {PATIENCE_S} s"
+            text = f"{text.rpartition(chr(10))[0]}\nEndlessLoop: {message}"
+        name = "ImportError" if isinstance(error, ImportError) else type(error).__name__
+        return FirmwareError(name, message, file, line or 1, text)
+
+
+def _within(frame: traceback.FrameSummary, package: Path) -> bool:
+    return Path(frame.filename).is_relative_to(package)
+
+
+_WATCHDOG = Watchdog(
+    {method.__code__ for method in (_Machine.__init__, _Machine.feed, _Machine.tick, _Machine.draw)}
+)
+
+
+class CPythonEngine:
+    """Reads each source file once, so an edited sketch needs a new engine."""
+
+    def __init__(self) -> None:
+        self._compiled: dict[Path, CodeType] = {}
+
+    def boot(self, boot: Boot) -> _Machine:
+        return _Machine(boot, self._compiled)
+
+    def running(self) -> AbstractContextManager[object]:
+        return _WATCHDOG

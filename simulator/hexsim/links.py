@@ -1,0 +1,146 @@
+"""The wires between faces: airtime, order, faults, and the digest of all that was sent."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from math import ceil
+from typing import TYPE_CHECKING, Any
+
+from simpy import Environment, Event, Timeout
+
+from hexsim.faults import Faults, Noise
+from hexsim.observer import Observer
+
+if TYPE_CHECKING:
+    from hexsim.port import Port
+
+_LONGEST_FRAME_BYTES = 21
+_DROPS = ("loss", "burst", "cut", "moved", "off", "overrun")
+
+
+@dataclass(frozen=True)
+class LinkProfile:
+    byte_us: int
+    half_duplex: bool
+    receive_bytes: int
+
+    @property
+    def airtime_ms(self) -> int:
+        return ceil(_LONGEST_FRAME_BYTES * self.byte_us / 1000)
+
+
+LINKS = {
+    "uart": LinkProfile(byte_us=87, half_duplex=False, receive_bytes=256),
+    "ir": LinkProfile(byte_us=2703, half_duplex=True, receive_bytes=64),
+}
+
+
+class Wire:
+    """One face's transmitter and receiver. `peer` is the face that it touches."""
+
+    __slots__ = ("arrives_us", "cut", "face", "free_us", "in_burst", "peer", "port", "waiting")
+
+    def __init__(self, port: "Port", face: int) -> None:
+        self.port = port
+        self.face = face
+        self.peer: Wire | None = None
+        self.cut = False
+        self.in_burst = False
+        self.free_us = 0
+        self.arrives_us = 0
+        self.waiting = b""
+
+
+class Network:
+    """Carries frames. Those that leave a tile together and arrive together share one event."""
+
+    def __init__(
+        self, env: Environment, profile: LinkProfile, seed: int, observers: list[Observer]
+    ) -> None:
+        self.profile = profile
+        self.noise = Noise(seed)
+        self.frames_sent = 0
+        self.harm: Counter[str] = Counter()
+        self.digest = blake2b(digest_size=16)
+        self.set_faults(Faults())
+        self._env = env
+        self._observers = observers
+
+    @property
+    def frames_lost(self) -> int:
+        return sum(self.harm[reason] for reason in _DROPS)
+
+    def set_faults(self, faults: Faults) -> None:
+        self.faults = faults
+        self._noisy = faults.harms_frames
+        self._only_loss = faults == Faults(loss=faults.loss)
+
+    def transmit(
+        self, port: "Port", outbox: Sequence[bytes | bytearray | None], now_us: int, ready_us: int
+    ) -> int:
+        """Send a tick's frames from `ready_us` on. Return when the last of them has left."""
+        byte_us, half_duplex = self.profile.byte_us, self.profile.half_duplex
+        batch: list[tuple[Wire, Wire, bytes]] = []
+        batch_us = last_us = 0
+        for wire, waiting in zip(port.wires, outbox, strict=False):
+            if not waiting:
+                continue
+            frame = bytes(waiting)
+            peer = wire.peer
+            start_us = ready_us
+            if half_duplex and peer and peer.free_us > start_us:
+                start_us = peer.free_us
+            wire.free_us = end_us = start_us + len(frame) * byte_us
+            if end_us > last_us:
+                last_us = end_us
+            self.digest.update(b"%d %d %d %b" % (start_us, port.number, wire.face, frame))
+            if peer is None:
+                continue
+            self.frames_sent += 1
+            for observer in self._observers:
+                observer.sent(port.tile, wire.face, frame, start_us, end_us)
+            copies = 1
+            if self._noisy or wire.cut:
+                frame, copies, end_us = self._disturb(wire, frame, end_us)
+            if end_us < wire.arrives_us:
+                end_us = wire.arrives_us
+            while copies:
+                copies -= 1
+                if end_us != batch_us:
+                    batch, batch_us = [], end_us
+                    Timeout(self._env, end_us - now_us, batch).callbacks.append(self._deliver)
+                batch.append((wire, peer, frame))
+        return last_us
+
+    def report(self, wire: Wire, reason: str) -> None:
+        self.harm[reason] += 1
+        for observer in self._observers:
+            observer.harmed(wire.port.tile, wire.face, int(self._env.now), reason)
+
+    def _disturb(self, wire: Wire, frame: bytes, end_us: int) -> tuple[bytes, int, int]:
+        """Return what arrives, how many times, and when."""
+        faults, noise = self.faults, self.noise
+        lost = noise.loses(faults)
+        wire.in_burst = faults.burst > 0 and noise.bursts(faults, wire.in_burst)
+        if wire.cut or lost or wire.in_burst:
+            self.report(wire, "cut" if wire.cut else "loss" if lost else "burst")
+            return frame, 0, end_us
+        if self._only_loss:
+            return frame, 1, end_us
+        frame, harm = noise.damage(faults, frame)
+        if harm:
+            self.report(wire, harm)
+        if faults.jitter_ms:
+            self.harm["jitter"] += 1
+            wire.arrives_us = end_us = max(end_us + noise.delay_us(faults), wire.arrives_us)
+        return frame, 2 if harm == "duplicate" else 1, end_us
+
+    def _deliver(self, event: Event) -> None:
+        now_us = int(self._env.now)
+        batch: Any = event.value
+        for wire, peer, frame in batch:
+            if wire.peer is not peer:
+                self.report(wire, "moved")
+            elif reason := peer.port.receive(peer, frame, now_us):
+                self.report(wire, reason)

@@ -1,0 +1,158 @@
+"""The simulator's board port: runs one tile's firmware when it asks to, or when it has news."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from simpy import Environment, Event, Timeout
+
+from hexsim.engines.base import Machine
+from hexsim.errors import FirmwareError
+from hexsim.links import Network, Wire
+from hexsim.observer import Observer
+
+if TYPE_CHECKING:
+    from hexsim.tile import SimTile
+
+TICKS_PERIOD_MS = 1 << 30
+
+_NEVER = 1 << 62
+_POLL_US = 1000  # How soon a board's main loop gets round to news.
+_MAX_FEED_BYTES = 32
+
+
+class Port:
+    """Owns a tile's clock, its receive buffers and its one pending tick."""
+
+    def __init__(
+        self,
+        tile: "SimTile",
+        env: Environment,
+        network: Network,
+        observers: list[Observer],
+        on_failure: Callable[[FirmwareError], None],
+    ) -> None:
+        self.tile = tile
+        self.number = tile.number
+        self.wires = [Wire(self, face) for face in range(6)]
+        self.machine: Machine | None = None
+        self.pressed = False
+        self.after_tick: list[Callable[[], None]] = []
+        self._env = env
+        self._network = network
+        self._observers = observers
+        self._on_failure = on_failure
+        self._clock_start_ms = 0
+        self._us_per_ms = 1000
+        self._booted_us = 0
+        self._tick_us = _NEVER
+        self._sending_until_us = 0
+        self._deaf_until_us = 0
+        self._has_backlog = False
+
+    def clock_ms(self, now_us: int) -> int:
+        elapsed_ms = (now_us - self._booted_us) // self._us_per_ms
+        return (self._clock_start_ms + elapsed_ms) % TICKS_PERIOD_MS
+
+    def start(self, machine: Machine, clock_ms: int, clock_error: float) -> None:
+        self.machine = machine
+        self._booted_us = now_us = int(self._env.now)
+        self._clock_start_ms = clock_ms
+        self._us_per_ms = round(1000 / (1 + clock_error))
+        self.wake(now_us, now_us)
+
+    def stop(self) -> None:
+        self.machine = None
+        self._tick_us = _NEVER
+        self._deaf_until_us = 0
+        for wire in self.wires:
+            wire.waiting = b""
+
+    def stall(self, until_us: int) -> None:
+        self._deaf_until_us = max(self._deaf_until_us, until_us)
+
+    def fail(self, error: FirmwareError) -> None:
+        self.stop()
+        self._on_failure(error)
+
+    def set_button(self, pressed: bool) -> None:
+        self.pressed = pressed
+        now_us = int(self._env.now)
+        self.wake(now_us, now_us)
+
+    def wake(self, at_us: int, now_us: int) -> None:
+        """Tick no later than `at_us`. A tick that this replaces is ignored when it comes up."""
+        if at_us < self._tick_us and self.machine:
+            self._tick_us = at_us
+            Timeout(self._env, at_us - now_us).callbacks.append(self._tick)
+
+    def receive(self, wire: Wire, frame: bytes, now_us: int) -> str | None:
+        """Take a frame from a wire. Return why it was dropped, if it was."""
+        machine = self.machine
+        if machine is None:
+            return "off"
+        if now_us < self._deaf_until_us or self._has_backlog:
+            return self._buffer(wire, frame, now_us)
+        try:
+            if machine.feed(wire.face, frame):
+                self.wake(now_us + _POLL_US, now_us)
+        except FirmwareError as error:
+            self.fail(error)
+        return None
+
+    def _buffer(self, wire: Wire, frame: bytes, now_us: int) -> str | None:
+        size = self._network.faults.receive_bytes or self._network.profile.receive_bytes
+        offered = wire.waiting + frame
+        wire.waiting = offered[:size]
+        self._has_backlog = True
+        self.wake(max(self._deaf_until_us, now_us), now_us)
+        return "overrun" if len(offered) > size else None
+
+    def _feed_backlog(self, machine: Machine) -> None:
+        self._has_backlog = False
+        for wire in self.wires:
+            waiting, wire.waiting = wire.waiting, b""
+            for start in range(0, len(waiting), _MAX_FEED_BYTES):
+                machine.feed(wire.face, waiting[start : start + _MAX_FEED_BYTES])
+
+    def _tick(self, _: Event) -> None:
+        now_us = self._tick_us
+        machine = self.machine
+        if now_us != self._env.now or machine is None:
+            return
+        self._tick_us = _NEVER
+        if now_us < self._deaf_until_us:
+            self.wake(self._deaf_until_us, now_us)
+            return
+
+        busy = 0
+        next_us = _NEVER
+        if now_us < self._sending_until_us:
+            for wire in self.wires:
+                if wire.free_us > now_us:
+                    busy |= 1 << wire.face
+                    next_us = min(next_us, wire.free_us)
+        elapsed_ms = (now_us - self._booted_us) // self._us_per_ms
+        try:
+            if self._has_backlog:
+                self._feed_backlog(machine)
+            wait_ms, outbox = machine.tick(
+                (self._clock_start_ms + elapsed_ms) % TICKS_PERIOD_MS, self.pressed, busy
+            )
+        except FirmwareError as error:
+            self.fail(error)
+            return
+
+        busy_us = machine.busy_us
+        if busy_us:
+            machine.busy_us = 0
+            self._deaf_until_us = now_us + busy_us
+        for observer in self._observers:
+            observer.ticked(self.tile, now_us, busy_us)
+        if any(outbox):
+            sent_us = self._network.transmit(self, outbox, now_us, now_us + busy_us)
+            if sent_us > self._sending_until_us:
+                self._sending_until_us = sent_us
+        asked_us = self._booted_us + (elapsed_ms + wait_ms) * self._us_per_ms
+        self.wake(asked_us if asked_us < next_us else next_us, now_us)
+        for callback in self.after_tick:
+            callback()

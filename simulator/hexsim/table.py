@@ -1,0 +1,243 @@
+"""The table: where tiles lie, and the passing of time."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from simpy import Environment
+
+from hexsim.engines import make_engine
+from hexsim.engines.base import Engine
+from hexsim.errors import Failure, FirmwareError, InputError, TileCrashedError
+from hexsim.faults import Faults
+from hexsim.firmware import Firmware
+from hexsim.geometry import Cell, neighbours
+from hexsim.limits import MAX_LOG_LINES, MAX_TILES
+from hexsim.links import LINKS, Network, Wire
+from hexsim.observer import Observer
+from hexsim.tile import SimTile
+
+_POLL_US = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class LogLine:
+    tile: Cell
+    ms: int
+    text: str
+
+
+class Table:
+    """Tiles on a hex grid. The same seed and the same calls at the same times give the same run.
+
+    Args:
+        seed: Decides rotations, boot times, clocks, the tiles' random numbers and the faults.
+        engine: `cpython`, `micropython`, or an engine of your own making.
+        link: `uart` or `ir`.
+        faults: What goes wrong on the wires. It can be changed at any time.
+        clock_error: Each tile's clock is off by up to this share.
+        keep_going: Whether to run on after a tile's firmware fails, instead of raising
+            `TileCrashedError`.
+
+    Attributes:
+        tiles: The tiles that lie on the table, by cell.
+        log: The last 100,000 lines that tiles printed.
+        failures: Every firmware failure so far.
+        observers: Who is told of each tick and frame.
+    """
+
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        engine: str | Engine = "cpython",
+        link: str = "uart",
+        faults: Faults | None = None,
+        clock_error: float = 0.02,
+        keep_going: bool = False,
+    ) -> None:
+        if link not in LINKS:
+            raise InputError(f"no link is called {link!r}; there are {', '.join(LINKS)}")
+        self.seed = seed
+        self.link = link
+        self.clock_error = _checked_clock_error(clock_error)
+        self.keep_going = keep_going
+        self.tiles: dict[Cell, SimTile] = {}
+        self.log: deque[LogLine] = deque(maxlen=MAX_LOG_LINES)
+        self.failures: list[Failure] = []
+        self.observers: list[Observer] = []
+        self._engines = [make_engine(engine) if isinstance(engine, str) else engine]
+        self._env = Environment()
+        self._network = Network(self._env, LINKS[link], seed, self.observers)
+        self._added = 0
+        self.faults = faults or Faults()
+
+    def __getitem__(self, cell: Cell) -> SimTile:
+        if cell not in self.tiles:
+            raise InputError(f"no tile lies at {cell}")
+        return self.tiles[cell]
+
+    @property
+    def faults(self) -> Faults:
+        return self._network.faults
+
+    @faults.setter
+    def faults(self, faults: Faults) -> None:
+        self._network.set_faults(faults)
+
+    @property
+    def now_us(self) -> int:
+        return int(self._env.now)
+
+    @property
+    def seconds(self) -> float:
+        return self._env.now / 1e6
+
+    @property
+    def frames_sent(self) -> int:
+        """Frames that left a face which touched another tile."""
+        return self._network.frames_sent
+
+    @property
+    def frames_lost(self) -> int:
+        """Those of them that never arrived."""
+        return self._network.frames_lost
+
+    @property
+    def harm(self) -> Mapping[str, int]:
+        """How often each of `Observer.harmed`'s reasons, `jitter` and `bounce` has happened."""
+        return dict(+self._network.harm)
+
+    @property
+    def trace_hash(self) -> str:
+        """A digest of every frame so far, with its time, tile and face."""
+        return self._network.digest.hexdigest()
+
+    def add(
+        self,
+        cell: Cell,
+        firmware: Firmware,
+        *,
+        rotation: int | None = None,
+        engine: Engine | None = None,
+        clock_error: float | None = None,
+        clock_ms: int | None = None,
+    ) -> SimTile:
+        """Put a new tile down and switch it on. What is not given is drawn from the seed."""
+        if len(self.tiles) >= MAX_TILES:
+            raise InputError(f"a table takes at most {MAX_TILES:,} tiles")
+        if clock_error is not None:
+            _checked_clock_error(clock_error)
+        engine = engine or self._engines[0]
+        if engine not in self._engines:
+            self._engines.append(engine)
+        tile = SimTile(self, self._added, firmware, engine, clock_error, clock_ms)
+        self.put(tile, cell, rotation)
+        self._added += 1
+        tile.reboot()
+        return tile
+
+    def lift(self, cell: Cell) -> SimTile:
+        """Pick a tile up. It keeps running, with no neighbours."""
+        tile = self[cell]
+        del self.tiles[cell]
+        tile.lifted = True
+        for wire in tile._port.wires:
+            if peer := wire.peer:
+                wire.peer = peer.peer = None
+                wire.cut = peer.cut = False
+        return tile
+
+    def put(self, tile: SimTile, cell: Cell | None = None, rotation: int | None = None) -> None:
+        """Put a lifted tile down: where and as it lay, unless told otherwise."""
+        cell = tile.cell if cell is None else cell
+        if not tile.lifted:
+            raise InputError(f"the tile at {tile.cell} has not been lifted")
+        if cell in self.tiles:
+            raise InputError(f"a tile already lies at {cell}")
+        tile.cell, tile.lifted = cell, False
+        if rotation is not None:
+            tile.rotation = rotation % 6
+        self.tiles[cell] = tile
+        for other in neighbours(cell):
+            if other in self.tiles:
+                wire, peer = self._wire(cell, other), self._wire(other, cell)
+                wire.peer, peer.peer = peer, wire
+
+    def rotate(self, cell: Cell, sixths: int = 1) -> None:
+        """Turn a tile clockwise where it lies."""
+        tile = self.lift(cell)
+        self.put(tile, rotation=tile.rotation + sixths)
+
+    def swap(self, first: Cell, second: Cell) -> None:
+        if self[first] is not self[second]:
+            one, other = self.lift(first), self.lift(second)
+            self.put(one, second)
+            self.put(other, first)
+
+    def cut(self, sender: Cell, receiver: Cell, *, one_way: bool = False) -> None:
+        """Kill the link between two neighbours, until it is mended or either is lifted."""
+        self._wire(sender, receiver).cut = True
+        if not one_way:
+            self._wire(receiver, sender).cut = True
+
+    def mend(self, first: Cell, second: Cell) -> None:
+        self._wire(first, second).cut = self._wire(second, first).cut = False
+
+    def after(self, seconds: float, action: Callable[[], object]) -> None:
+        """Do something once that much more simulated time has passed."""
+        self._env.timeout(_microseconds(seconds)).callbacks.append(lambda _: action())
+
+    def run(self, seconds: float) -> None:
+        """Let simulated time pass. Running in several parts gives the same as running in one."""
+        self._run_to(self.now_us + _microseconds(seconds))
+
+    def run_until(self, condition: Callable[[], object], timeout_s: float = 60) -> bool:
+        """Run until a condition, checked every 20 simulated ms, holds. Return whether it did."""
+        deadline_us = self.now_us + _microseconds(timeout_s)
+        while not condition():
+            if self.now_us >= deadline_us:
+                return False
+            self._run_to(min(self.now_us + _POLL_US, deadline_us))
+        return True
+
+    def _run_to(self, end_us: int) -> None:
+        with ExitStack() as stack:
+            for engine in self._engines:
+                stack.enter_context(engine.running())
+            # A run that an exception ended leaves its stop event behind, to stop this one early.
+            while self._env.now < end_us:
+                self._env.run(until=end_us)
+
+    def _wire(self, sender: Cell, receiver: Cell) -> Wire:
+        tile, other = self[sender], self[receiver]
+        if other.cell not in (around := neighbours(sender)):
+            raise InputError(f"the tiles at {sender} and {receiver} do not touch")
+        return tile._port.wires[(around.index(receiver) - tile.rotation) % 6]
+
+    def _print(self, tile: SimTile, text: str) -> None:
+        self.log.append(LogLine(tile.cell, self.now_us // 1000, text))
+
+    def _fail(self, tile: SimTile, error: FirmwareError) -> None:
+        failure = Failure(tile.cell, self.now_us // 1000, error)
+        self.failures.append(failure)
+
+        def stop() -> None:
+            raise TileCrashedError(failure)
+
+        if not self.keep_going:
+            # In an event of its own, so that the one under way is finished.
+            self.after(0, stop)
+
+
+def _microseconds(seconds: float) -> int:
+    if not 0 <= seconds < 1e9:
+        raise InputError(f"{seconds} is not a length of time in seconds")
+    return round(seconds * 1e6)
+
+
+def _checked_clock_error(share: float) -> float:
+    if not -0.5 <= share <= 0.5:
+        raise InputError(f"a clock error is a share of at most 0.5, not {share}")
+    return share

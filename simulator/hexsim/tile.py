@@ -1,0 +1,161 @@
+"""One tile on the table: its button, lights and power."""
+
+from collections.abc import Callable
+from functools import partial
+from random import Random
+from typing import TYPE_CHECKING
+
+from hexsim.engines.base import Boot, Engine, Machine, Peeked
+from hexsim.errors import FirmwareError, InputError
+from hexsim.firmware import Firmware
+from hexsim.geometry import Cell
+from hexsim.port import TICKS_PERIOD_MS, Port
+
+if TYPE_CHECKING:
+    from hexsim.table import Table
+
+_MAX_BOOT_S = 0.1
+_MAX_TO_WRAP_MS = 20_000
+
+_CLICK_DOWN_S = 0.06
+_CLICK_UP_S = 0.1
+# Longer than the firmware waits for another click, even on a slow clock.
+_GESTURE_GAP_S = 0.45
+
+
+class SimTile:
+    """Made by `Table.add`. Button and power calls take effect as the table runs.
+
+    Attributes:
+        number: Counts up in the order that tiles were added.
+        cell: Where it lies or, if `lifted`, where it last lay.
+        rotation: Sixths of a turn clockwise: face f points in direction f + rotation.
+        boots: How many times it has started.
+        error: What stopped its firmware since it last started, if anything did.
+    """
+
+    def __init__(
+        self,
+        table: "Table",
+        number: int,
+        firmware: Firmware,
+        engine: Engine,
+        clock_error: float | None,
+        clock_ms: int | None,
+    ) -> None:
+        random = Random(f"{table.seed}/tile/{number}")
+        self.number = number
+        self.firmware = firmware
+        self.serial = random.randbytes(6) + number.to_bytes(2)
+        self.cell: Cell = (0, 0)
+        self.rotation = random.randrange(6)
+        self.lifted = True
+        self.boots = 0
+        self.error: FirmwareError | None = None
+        drawn_error = random.uniform(-table.clock_error, table.clock_error)
+        self.clock_error = drawn_error if clock_error is None else clock_error
+        self._table = table
+        self._engine = engine
+        self._clock_ms = clock_ms
+        self._power_cycles = 0
+        self._hand_free_s = 0.0
+        self._port = Port(self, table._env, table._network, table.observers, self._failed)
+
+    def __repr__(self) -> str:
+        return f"<tile {self.cell} running {self.firmware.name}>"
+
+    @property
+    def machine(self) -> Machine | None:
+        """The running firmware, or None while the tile is off, starting or crashed."""
+        return self._port.machine
+
+    @property
+    def lights(self) -> tuple[int, ...]:
+        """The six colours by face, each 0xRRGGBB."""
+        if machine := self._port.machine:
+            try:
+                with self._engine.running():
+                    return tuple(machine.draw(self._port.clock_ms(self._table.now_us)))
+            except FirmwareError as error:
+                self._port.fail(error)
+        return (0,) * 6
+
+    def peek(self, path: str) -> Peeked:
+        """Read an int, bool or bytes from the sketch's globals, as a debugger would."""
+        machine = self._port.machine
+        return machine.peek(path) if machine else None
+
+    def after_tick(self, callback: Callable[[], None]) -> None:
+        """Call back whenever this tile's firmware has run."""
+        self._port.after_tick.append(callback)
+
+    def press(self) -> None:
+        self._switch(True)
+
+    def release(self) -> None:
+        self._switch(False)
+
+    def click(self, count: int = 1) -> None:
+        """Click once, or several times as one gesture, after any gesture still under way."""
+        self._gesture(count, _CLICK_DOWN_S)
+
+    def hold(self, seconds: float) -> None:
+        """Hold the button down, after any gesture still under way."""
+        self._gesture(1, seconds)
+
+    def power_off(self) -> None:
+        self._power_cycles += 1
+        self._port.stop()
+
+    def reboot(self, firmware: Firmware | None = None) -> None:
+        """Lose all memory and start again, with other firmware if given. It also switches on."""
+        self.power_off()
+        self.firmware = firmware or self.firmware
+        random = Random(f"{self._table.seed}/boot/{self.number}/{self._power_cycles}")
+        delay_s = random.uniform(0, _MAX_BOOT_S)
+        near_wrap_ms = TICKS_PERIOD_MS - random.randint(1, _MAX_TO_WRAP_MS)
+        clock_ms = near_wrap_ms if self._clock_ms is None else self._clock_ms % TICKS_PERIOD_MS
+        boot = partial(self._boot, self._power_cycles, random.getrandbits(29), clock_ms)
+        self._table.after(delay_s, boot)
+
+    def stall(self, seconds: float) -> None:
+        """Freeze the firmware while its clock runs on and its receive buffers fill."""
+        self._port.stall(self._table.now_us + round(seconds * 1e6))
+
+    def _boot(self, power_cycle: int, seed: int, clock_ms: int) -> None:
+        if power_cycle != self._power_cycles:
+            return
+        self.boots += 1
+        self.error = None
+        airtime_ms = self._table._network.profile.airtime_ms
+        log = partial(self._table._print, self)
+        try:
+            machine = self._engine.boot(
+                Boot(self.firmware, self.serial, seed, airtime_ms, clock_ms, log)
+            )
+        except FirmwareError as error:
+            self._failed(error)
+        else:
+            self._port.start(machine, clock_ms, self.clock_error)
+
+    def _failed(self, error: FirmwareError) -> None:
+        self.error = error
+        self._table._fail(self, error)
+
+    def _gesture(self, presses: int, down_s: float) -> None:
+        if presses < 1 or down_s <= 0:
+            raise InputError("a gesture needs at least one press of some length")
+        table = self._table
+        start_s = max(self._hand_free_s - table.seconds, 0)
+        for _ in range(presses):
+            table.after(start_s, self.press)
+            table.after(start_s + down_s, self.release)
+            start_s += down_s + _CLICK_UP_S
+        self._hand_free_s = table.seconds + start_s - _CLICK_UP_S + _GESTURE_GAP_S
+
+    def _switch(self, level: bool) -> None:
+        self._port.set_button(level)
+        network = self._table._network
+        for flip, at_us in enumerate(network.noise.bounces_us(network.faults)):
+            network.harm["bounce"] += 1
+            self._table.after(at_us / 1e6, partial(self._port.set_button, level == flip % 2))
