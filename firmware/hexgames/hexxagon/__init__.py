@@ -1,0 +1,1 @@
+"""Hexxagon: clone or jump to an empty cell, and capture the pieces beside it."""

@@ -1,0 +1,80 @@
+"""Ties Hexxagon's firmware to its referee."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hexsim.errors import InputError
+from hexsim.geometry import Cell
+from hextools.games.game import Game, IllegalMoveError, Move
+from hextools.games.hexxagon.referee import HexxagonPosition
+from hextools.layout import MAX_GAME_TILES, PLAYER_NAMES, Layout
+from hextools.layout.seating import spread_seats
+
+FEWEST_TILES = 12
+
+# Three players take opposite pairs of corners. Four cannot share six corners, so each gets one of
+# four edge cells that stand in a rectangle about the centre.
+_CLASSIC_SEATS = {
+    3: {(0, -4): 1, (0, 4): 1, (4, -4): 2, (-4, 4): 2, (4, 0): 3, (-4, 0): 3},
+    4: {(-1, -3): 1, (4, -3): 2, (1, 3): 3, (-4, 3): 4},
+}
+
+
+class Hexxagon(Game[HexxagonPosition]):
+    name = "hexxagon"
+    package = "hexgames.hexxagon"
+    default_layout = "classic"
+    player_counts = range(2, 5)
+    level_names = ("1", "2", "3", "4", "5")
+    default_level = 5
+    hint = "Click a pulsing piece, then an empty tile: one step away clones it, two steps jump."
+
+    def seat(self, layout: Layout, players: int) -> Layout:
+        if players not in self.player_counts:
+            raise InputError(f"hexxagon takes 2 to 4 players, not {players}")
+        if layout.square:
+            raise InputError(f"{layout.name}: hexxagon is not played on squares")
+        layout.require_size(FEWEST_TILES, MAX_GAME_TILES, "a game of hexxagon")
+        layout.require_connected()
+        if not layout.players:
+            layout = spread_seats(layout, players)
+        elif layout.name == "classic" and players in _CLASSIC_SEATS:
+            layout = layout.with_owners(_CLASSIC_SEATS[players])
+        colours = ", ".join(PLAYER_NAMES[player] for player in layout.players)
+        if len(layout.players) == 1:
+            raise InputError(
+                f"{layout.name}: only one player ({colours}) has pieces; a game needs two or more"
+            )
+        if all(layout.owners.values()):
+            raise InputError(f"{layout.name}: there is no empty cell to move to")
+        if len(layout.players) != players:
+            raise InputError(
+                f"{layout.name}: {len(layout.players)} players have pieces ({colours}), "
+                f"but there are {players} seats"
+            )
+        if layout.turn and layout.turn not in layout.players:
+            # As in play, the turn passes over a player with no pieces.
+            later = [player for player in layout.players if player > layout.turn]
+            layout = replace(layout, turn=(later or layout.players)[0])
+        return layout
+
+    def start(self, layout: Layout, seed: int) -> HexxagonPosition:
+        return HexxagonPosition.from_owners(layout.owners, layout.turn)
+
+    def read_state(
+        self, state: bytes, cells: Sequence[Cell], start: HexxagonPosition
+    ) -> HexxagonPosition:
+        pieces = [0] * len(start.pieces)
+        for cell, owner in zip(cells, state, strict=False):
+            pieces[owner] |= 1 << start.board.numbers[cell]
+        return replace(start, pieces=tuple(pieces), turn=state[-1], jumps=state[-3])
+
+    def read_move(self, move: int, cells: Sequence[Cell], before: HexxagonPosition) -> Move:
+        origin, target = divmod(move, 256)
+        if not (0 <= origin < len(cells) and target < len(cells)):
+            raise IllegalMoveError(f"move {move:#x} names a cell that is not on the board")
+        return cells[origin], cells[target]
+
+    def write_move(self, move: Move, cells: Sequence[Cell], before: HexxagonPosition) -> int:
+        origin, target = move
+        return cells.index(origin) << 8 | cells.index(target)
