@@ -187,7 +187,11 @@ class Table:
 
     def after(self, seconds: float, action: Callable[[], object]) -> None:
         """Do something once that much more simulated time has passed."""
-        self._env.timeout(_microseconds(seconds)).callbacks.append(lambda _: action())
+
+        def act(_: object) -> None:
+            action()
+
+        self._env.timeout(_microseconds(seconds)).callbacks.append(act)
 
     def run(self, seconds: float) -> None:
         """Let simulated time pass. Running in several parts gives the same as running in one."""

@@ -114,6 +114,10 @@ class Game(ABC, Generic[PositionT]):
     def write_move(self, move: Move, cells: Sequence[Cell], before: PositionT) -> int:
         """Encode a legal move for the firmware."""
 
+    def players(self, layout: Layout) -> list[int]:
+        """Return who plays on a seated layout. Override it if seats mean something else."""
+        return layout.players
+
     def clicks(self, move: Move) -> list[tuple[Cell, int]]:
         """Return the tiles that a person clicks for a move, each with its number of clicks."""
         return [(cell, 1) for cell in move]

@@ -1,0 +1,120 @@
+"""The AI tile of any game: put it against an edge and it plays for one player.
+
+A double click cycles the player. A click shows the level, and further clicks cycle it.
+"""
+
+from hexgames.lights import FAINT, PLAYER_COLORS, pulse, spin
+from hextile.cluster.guest import Guest
+from hextile.color import CYAN, WHITE, dim
+from hextile.compat import const
+from hextile.random import Random
+from hextile.timer import Timer
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hexgames.contracts import Mind
+    from hextile.cluster.contracts import Rules
+    from hextile.tile import Tile
+
+_WAITING = const(0)
+_THINKING = const(1)
+_DECIDED = const(2)
+_POINTING = const(3)
+_MOVING = const(4)
+
+_FRAME_MS = const(20)
+_SHOW_LEVEL_MS = const(3000)
+# A person needs time to see the last move, and then which piece is about to make the next.
+_PAUSE_MS = const(500)
+_POINT_MS = const(500)
+
+
+class AiApp:
+    """A sketch makes one in `setup`, then calls `loop` and `draw`.
+
+    Attributes:
+        player: Whose moves it makes, from 1 to `players`. At first that is blue, if there is one.
+        level: From 1 to the mind's `levels`.
+    """
+
+    def __init__(
+        self,
+        tile: "Tile",
+        rules: "type[Rules]",
+        mind: "Callable[..., Mind]",
+        level: int,
+        players: int,
+    ) -> None:
+        self.tile = tile
+        self.guest = Guest(tile, rules)
+        self.mind = mind(self.guest.rules, Random(tile.random(0xFFFFFF)))
+        self.level = level
+        self.players = players
+        self.player = min(2, players)
+        self._stage = _WAITING
+        self._frame = Timer(tile)
+        self._pace = Timer(tile)
+        self._showing_level = Timer(tile)
+
+    def may_move(self) -> bool:
+        """Whether to think now. A game may override it, to move only when told to."""
+        return self.guest.ready and self.guest.state[-1] == self.player
+
+    def loop(self) -> None:
+        # A tick that adopts a move has done its share of work, so thinking starts in the next.
+        if self._select() | self.guest.poll():
+            self._stage = _WAITING
+            self._pace.set(_PAUSE_MS)
+            self._frame.set(_FRAME_MS)
+        if self._stage != _MOVING and self.may_move():
+            if self._frame.expired():
+                self._frame.set(_FRAME_MS)
+                self._think()
+            self.tile.rest(self._frame.remaining())
+        if self._stage == _MOVING:
+            self.guest.wish(self.mind.move, True)
+        else:
+            self.guest.wish(self.mind.selection() if self._stage == _POINTING else 0, False)
+        self.tile.rest()
+
+    def draw(self) -> None:
+        tile = self.tile
+        color = PLAYER_COLORS[self.player]
+        if self._showing_level.remaining():
+            # One light a level; above six, a second lap in cyan.
+            for face in tile.faces:
+                lap = (self.level - face.index + 5) // 6
+                face.set_color(CYAN if lap > 1 else WHITE if lap else dim(color, FAINT))
+        else:
+            tile.set_color(dim(color, 128) if self.guest.ready else pulse(tile, color))
+            if self._stage != _WAITING:
+                spin(tile, WHITE)
+
+    def _select(self) -> bool:
+        """Follow the button. Return whether the player or the level changed."""
+        button = self.tile.button
+        if button.double_clicked():
+            self.player = self.player % self.players + 1
+            self._showing_level.set(0)
+            return True
+        if not (button.single_clicked() or button.multi_clicked()):
+            return False
+        steps = button.click_count - self._showing_level.expired()
+        self.level = (self.level - 1 + steps) % self.mind.levels + 1
+        self._showing_level.set(_SHOW_LEVEL_MS)
+        return steps > 0
+
+    def _think(self) -> None:
+        if self._stage == _WAITING:
+            self.mind.begin(self.guest.state, self.level)
+            self._stage = _THINKING
+        elif self._stage == _THINKING:
+            if self.mind.step():
+                self._stage = _DECIDED
+        elif self._pace.expired():
+            self._stage += 1
+            self._pace.set(_POINT_MS)
+        else:
+            self._frame.set(self._pace.remaining())

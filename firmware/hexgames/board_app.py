@@ -1,0 +1,83 @@
+"""What every board game does alike: idle, setup, starting, ending and abandoning.
+
+A game subclasses `BoardApp` and gives it `clicked` and `draw_play`.
+"""
+
+from hexgames.lights import FAINT, PLAYER_COLORS, flash, paint, pulse, spin
+from hextile.cluster.advert import IDLE, MAPPING, REFUSED, SETUP
+from hextile.cluster.member import Member
+from hextile.color import WHITE, dim
+from hextile.compat import const
+from hextile.timer import ticks_diff
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from hextile.cluster.contracts import Rules
+    from hextile.tile import Tile
+
+_EVERY_OTHER_FACE = const(0b010101)
+_SEAT_BRIGHTNESS = const(110)
+_REFUSAL_MS = const(1000)
+
+
+class BoardApp:
+    """One cell of a board game. A sketch makes one in `setup`, then calls `loop` and `draw`."""
+
+    def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
+        self.tile = tile
+        self.member = Member(tile, rules)
+
+    def clicked(self, count: int) -> None:
+        """Handle a single or double click during play, with `member.select` or `member.play`."""
+
+    def draw_play(self) -> None:
+        """Set this tile's lights during play."""
+
+    def loop(self) -> None:
+        button = self.tile.button
+        if button.single_clicked() or button.double_clicked() or button.multi_clicked():
+            self._take_clicks(button.click_count)
+        self.member.poll()
+        self.tile.rest()
+
+    def draw(self) -> None:
+        tile = self.tile
+        member = self.member
+        if member.ready:
+            if member.state[-1]:
+                self.draw_play()
+            else:
+                tile.set_color(pulse(tile, PLAYER_COLORS[member.rules.winner(member.state)]))
+            if member.gaps:
+                paint(tile, member.gaps, flash(tile))
+            return
+        lobby = member.lobby
+        if lobby.phase == IDLE and not member.game:
+            tile.set_color(0)
+            paint(tile, _EVERY_OTHER_FACE, pulse(tile, PLAYER_COLORS[0]))
+        elif (
+            lobby.phase == REFUSED and 0 <= ticks_diff(tile.now_ms, lobby.changed_ms) < _REFUSAL_MS
+        ):
+            tile.set_color(flash(tile))
+        else:
+            tile.set_color(
+                dim(PLAYER_COLORS[lobby.seat], _SEAT_BRIGHTNESS if lobby.seat else FAINT)
+            )
+            if member.game or lobby.phase == MAPPING:
+                spin(tile, WHITE)
+
+    def _take_clicks(self, count: int) -> None:
+        member = self.member
+        lobby = member.lobby
+        if count > 2 or (member.ready and not member.state[-1]):
+            member.announce(IDLE)
+        elif member.game:
+            if member.ready:
+                self.clicked(count)
+        elif lobby.phase == IDLE:
+            member.announce(SETUP)
+        elif lobby.phase != MAPPING:
+            if count == 2:
+                member.announce(MAPPING)
+            else:
+                lobby.seat = (lobby.seat + 1) % (member.rules.seats + 1)

@@ -1,0 +1,52 @@
+"""A tile that stands beside the board, such as an AI: it mirrors the game and proposes moves.
+
+A proposal names the version that it follows, and the board tile that hears it treats it as a click.
+So two guests for one player are no worse than two hands.
+"""
+
+from hextile.cluster.advert import GUEST, PLAYING, phase_of, publish, write
+from hextile.cluster.replica import Replica
+from hextile.compat import const
+
+_VERSION_BYTES = const(11)
+_WISH = const(11)
+_ALL_FACES = const(63)
+_MAP = const(0)
+
+
+class Guest(Replica):
+    """Call `poll` in every loop, then `wish`."""
+
+    def poll(self) -> bool:
+        """Follow the board. Return whether what is held has changed, which voids any plan."""
+        pulled = self._transfer.poll()
+        host = None
+        for face in self._tile.faces:
+            if phase_of(face) != PLAYING or not face.beacon.startswith(self.game):
+                continue
+            if not host or face is pulled or (host is not pulled and face.beacon > host.beacon):
+                host = face
+        if not host:
+            if self.game:
+                self._forget()
+                self._tile.rest(0)
+                return True
+        elif not self.game:
+            if not (pulled is host and self._take_map(host)):
+                self._transfer.pull(host, _MAP)
+        elif not self.ready:
+            if not self._prepare():
+                self._forget()
+            return self.ready
+        elif not host.beacon.startswith(self.version):
+            # Even backward: the tile that made a move may have been lifted before it spread.
+            return self._follow(host, pulled is host)
+        return False
+
+    def wish(self, value: int, is_move: bool) -> None:
+        """Propose a move, or else ask for a selection (0 for none)."""
+        advert = self._advert
+        advert[:_VERSION_BYTES] = self.version
+        advert[_WISH] = value >> 16
+        write(advert, _WISH + 1, value)
+        publish(self._tile, advert, GUEST, 0, _ALL_FACES if is_move else 0, 0)

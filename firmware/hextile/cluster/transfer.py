@@ -1,0 +1,111 @@
+"""Pulls a document, the map or the state, from a neighbour, and serves ours to all six.
+
+A request is `ticket, 254 + document`. The answer is a stream of `ticket, index, 14 bytes` that
+ends with a shorter chunk. Nothing here trusts what arrives: callers compare `crc` with an advert.
+"""
+
+from hextile.compat import buffer, const
+from hextile.frames import crc16
+from hextile.timer import Timer
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from hextile.face import Face
+    from hextile.tile import Tile
+
+_CHUNK_BYTES = const(14)
+_REQUEST = const(254)
+_MAX_MAP_BYTES = const(256)
+
+
+class Transfer:
+    """One pull at a time.
+
+    Attributes:
+        face: Where the pull under way comes from, or None.
+        received: What has arrived.
+        crc: Its CRC-16.
+    """
+
+    def __init__(self, tile: "Tile", records: bytearray, state: bytearray) -> None:
+        self.face: Face | None = None
+        self.crc = 0
+        self._capacity = max(_MAX_MAP_BYTES, len(state))
+        self.received = buffer(self._capacity)
+        self._tile = tile
+        self._documents = (records, state)
+        self._timer = Timer(tile)
+        self._ticket = tile.random(255)
+        self._inbox = bytearray(2 + _CHUNK_BYTES)
+        self._packet = buffer(2 + _CHUNK_BYTES)
+        # For each face: the document it is being sent, its ticket and its next chunk.
+        self._serving: list[bytearray | None] = [None] * 6
+        self._tickets = bytearray(6)
+        self._chunks = bytearray(6)
+
+    def pull(self, face: "Face", document: int) -> None:
+        """Ask for the map (0) or the state (1), unless a pull is under way or the face is busy."""
+        if self.face:
+            return
+        self._ticket = (self._ticket + 1) & 255
+        if face.send(self._start_packet(self._ticket, _REQUEST + document)):
+            self.face = face
+            self.received[:] = b""
+            self.crc = 0xFFFF
+            self._timer.set(self._tile.expiry_ms)
+            self._tile.rest(self._tile.expiry_ms)
+
+    def poll(self) -> "Face | None":
+        """Move every stream on. Return the face of a pull that has just finished."""
+        finished = None
+        inbox = self._inbox
+        for face in self._tile.faces:
+            length = face.receive(inbox)
+            if length > 1:
+                if inbox[1] >= _REQUEST:
+                    self._serving[face.index] = self._documents[inbox[1] - _REQUEST]
+                    self._tickets[face.index] = inbox[0]
+                    self._chunks[face.index] = 0
+                elif face is self.face and inbox[0] == self._ticket and self._append(length):
+                    finished = face
+                    self.face = None
+            document = self._serving[face.index]
+            if document:
+                self._serve(face, document)
+        if self.face:
+            if self._timer.expired():
+                self.face = None
+            else:
+                self._tile.rest(self._timer.remaining())
+        return finished
+
+    def _append(self, length: int) -> bool:
+        chunk = self._packet
+        chunk[:] = self._inbox
+        chunk[length:] = b""
+        start = chunk[1] * _CHUNK_BYTES
+        chunk[:2] = b""
+        if start != len(self.received) or start + len(chunk) > self._capacity:
+            return False
+        self.received.extend(chunk)
+        self.crc = crc16(chunk, self.crc)
+        self._timer.set(self._tile.expiry_ms)
+        return len(chunk) < _CHUNK_BYTES
+
+    def _serve(self, face: "Face", document: bytearray) -> None:
+        index = face.index
+        packet = self._start_packet(self._tickets[index], self._chunks[index])
+        start = self._chunks[index] * _CHUNK_BYTES
+        for at in range(start, min(start + _CHUNK_BYTES, len(document))):
+            packet.append(document[at])
+        if face.send(packet):
+            self._chunks[index] += 1
+            if len(packet) < 2 + _CHUNK_BYTES or not face.connected:
+                self._serving[index] = None
+
+    def _start_packet(self, ticket: int, index: int) -> bytearray:
+        packet = self._packet
+        packet[:] = b"\0\0"
+        packet[0] = ticket
+        packet[1] = index
+        return packet
