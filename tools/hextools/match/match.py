@@ -108,7 +108,7 @@ class Match:
     def attach_ai(
         self, player: int, level: int, cell: Cell | None = None, engine: Engine | None = None
     ) -> SimTile:
-        """Pick up an AI tile and, as the table runs, set it by clicks and put it against an edge."""
+        """Pick up an AI tile and, as the table runs, set it by clicks and put it by the board."""
         table = self.table
         place = cell or self._free_edge(player)
         self._ai_cells.add(place)
