@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hexsim.port import Port
 
 _LONGEST_FRAME_BYTES = 21
-_DROPS = ("loss", "burst", "cut", "moved", "off", "overrun")
+_DROPS = ("loss", "burst", "cut", "moved", "overrun")
 
 
 @dataclass(frozen=True)

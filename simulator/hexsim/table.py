@@ -101,7 +101,7 @@ class Table:
 
     @property
     def frames_lost(self) -> int:
-        """Those of them that never arrived."""
+        """Those of them that never arrived, leaving out any sent to a tile that was off."""
         return self._network.frames_lost
 
     @property
