@@ -59,19 +59,20 @@ def import_order(firmware: Firmware) -> list[str]:
     """
     order: list[str] = []
 
-    def visit(module: str, importers: tuple[str, ...]) -> bool:
+    def visit(module: str, importers: tuple[str, ...]) -> str | None:
+        """Add the steps up to a module's own, or return the importer that it leads back to."""
         for name in _with_parents(module):
             if name in importers:
-                return False
+                return name
             if name in order or not (path := find_source(firmware, name)):
                 continue
             heads = _leading_imports(_parse(path))
             names = (each for head in heads for each in _imported_names(head, name, path))
-            chain = (*importers, name)
-            if not all(visit(each, chain) for each in names) and importers:
-                return False
+            cycles = (visit(each, (*importers, name)) for each in names)
+            if (cycle := next(filter(None, cycles), None)) in importers:
+                return cycle
             order.append(name)
-        return True
+        return None
 
     visit(RUNTIME, ())
     visit(firmware.module, ())
@@ -93,7 +94,7 @@ def _compile(name: str, path: Path, source: bytes) -> bytes:
         with warnings.catch_warnings(action="ignore"):
             compile(source, path, "exec", dont_inherit=True)
     except SyntaxError as error:
-        text = "".join(traceback.format_exception_only(error))
+        text = "".join(traceback.format_exception_only(error)).rstrip()
         kind = type(error).__name__
         raise FirmwareError(kind, error.msg, str(path), error.lineno or 1, text) from None
     with tempfile.TemporaryDirectory() as folder:
@@ -111,7 +112,7 @@ def _refusal(path: Path, output: str) -> FirmwareError:
     line = int(place[1]) if place else 1
     reason = output.strip().rpartition("\n")[2].removeprefix("SyntaxError: ")
     message = f"MicroPython cannot compile this: {reason}"
-    text = f'  File "{path}", line {line}\nSyntaxError: {message}\n'
+    text = f'  File "{path}", line {line}\nSyntaxError: {message}'
     return FirmwareError("SyntaxError", message, str(path), line, text)
 
 

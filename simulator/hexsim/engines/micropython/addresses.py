@@ -1,0 +1,35 @@
+"""Where the pinned build keeps its state in linear memory.
+
+The build has no symbols. Nearly all of these are fields of `mp_state_ctx`, in the order of
+MicroPython's py/mpstate.h, so the known values of a few give the rest. The engine's tests hold
+each one against what MicroPython itself reports.
+"""
+
+STATE_START = 188_108
+
+STACK_TOP = 188_108
+STACK_LIMIT = 188_112
+PYSTACK_START = 188_116
+PYSTACK_CURRENT = 188_124
+GC_LOCK_DEPTH = 188_128
+NLR_TOP = 188_140
+
+LAST_QSTR_POOL = 188_156
+LOADED_MODULES = 188_192
+
+GC_TABLE_START = 188_508
+GC_TABLE_BYTES = 188_512
+GC_POOL_START = 188_524
+GC_POOL_END = 188_528
+GC_LAST_USED_BLOCK = 188_536
+GC_ALLOCATED_BLOCKS = 189_068
+GC_THRESHOLD = 189_072
+
+# Statics of ports/webassembly/main.c.
+EXTERNAL_CALL_DEPTH = 189_144
+GC_COLLECT_PENDING = 189_148
+
+STATE_END = 189_760
+
+MODULES_A_PICO_LACKS = {"js": 96_648, "jsffi": 96_656, "weakref": 96_704, "string": 96_856}
+"""Their keys in the tables of built-in modules."""

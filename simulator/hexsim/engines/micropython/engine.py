@@ -1,0 +1,45 @@
+"""Boots tiles, each in a VM of its own."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+from hexsim.engines.base import Boot
+from hexsim.engines.micropython.files import Files
+from hexsim.engines.micropython.heap import MAX_HEAP_BYTES, MIN_HEAP_BYTES
+from hexsim.engines.micropython.machine import MicroPythonMachine
+from hexsim.engines.micropython.wasm import compiled
+from hexsim.errors import InputError
+from hexsim.firmware import Firmware
+
+PICO_HEAP_BYTES = 229_000
+
+
+class MicroPythonEngine:
+    """Reads each source file once, so an edited sketch needs a new engine.
+
+    Args:
+        heap_bytes: Each tile's heap. By default it is what a Pico has free.
+        cpu: `rp2040` to charge the work of every call as that chip's busy time.
+    """
+
+    def __init__(self, heap_bytes: int | None = None, cpu: str | None = None) -> None:
+        self.heap_bytes = PICO_HEAP_BYTES if heap_bytes is None else heap_bytes
+        if not MIN_HEAP_BYTES <= self.heap_bytes <= MAX_HEAP_BYTES:
+            raise InputError(f"a heap of {heap_bytes:,} bytes is not between 4K and 1M")
+        if cpu not in (None, "rp2040"):
+            raise InputError(f"no processor is called {cpu!r}; there is rp2040")
+        self._charges_time = cpu is not None
+        self._files: dict[Firmware, Files] = {}
+        # Says what to install now, not in the middle of a run.
+        compiled()
+
+    def boot(self, boot: Boot) -> MicroPythonMachine:
+        files = self._files_of(boot.firmware)
+        return MicroPythonMachine(boot, files, self.heap_bytes, self._charges_time)
+
+    def running(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def _files_of(self, firmware: Firmware) -> Files:
+        if firmware not in self._files:
+            self._files[firmware] = Files(firmware)
+        return self._files[firmware]

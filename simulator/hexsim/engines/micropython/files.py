@@ -1,0 +1,45 @@
+"""A tile's read-only file system: its modules as .mpy files, compiled when first asked for."""
+
+from pathlib import Path
+
+from hexsim.bundle import compile_module, find_source, import_order
+from hexsim.firmware import Firmware
+
+PORT = "_port"
+_PORT_SOURCE = Path(__file__).with_name("port.py")
+
+
+class Files:
+    """Reads each source once, and serves every tile that runs the firmware."""
+
+    def __init__(self, firmware: Firmware) -> None:
+        self.firmware = firmware
+        self.import_order = import_order(firmware)
+        self._sources: dict[str, Path | None] = {PORT: _PORT_SOURCE}
+        self._compiled: dict[str, bytes] = {}
+
+    def source_of(self, module: str) -> Path | None:
+        if module not in self._sources:
+            is_name = all(part and not set(part) & set("/\\:") for part in module.split("."))
+            self._sources[module] = find_source(self.firmware, module) if is_name else None
+        return self._sources[module]
+
+    def is_folder(self, path: str) -> bool:
+        if "." in path:
+            return False
+        source = self.source_of(path.replace("/", "."))
+        if source:
+            return source.name == "__init__.py"
+        return any((self.firmware.root / path).glob("*.py"))
+
+    def read(self, path: str) -> bytes | None:
+        stem = path.removesuffix(".mpy")
+        if stem == path or "." in stem:
+            return None
+        if path not in self._compiled:
+            module = stem.removesuffix("/__init__").replace("/", ".")
+            source = self.source_of(module)
+            if source is None or (source.name == "__init__.py") != stem.endswith("/__init__"):
+                return None
+            self._compiled[path] = compile_module(module, source)
+        return self._compiled[path]

@@ -1,0 +1,149 @@
+"""One tile on MicroPython: the host's half of the port."""
+
+from collections.abc import Sequence
+
+from hexsim.bundle import RUNTIME
+from hexsim.engines.base import Boot, Peeked
+from hexsim.engines.micropython.failure import explain
+from hexsim.engines.micropython.files import PORT, Files
+from hexsim.engines.micropython.objects import NONE
+from hexsim.engines.micropython.vm import GuestError, Vm
+
+_INBOX_BYTES = 32
+# Collecting costs more than most ticks, so a little garbage may wait.
+_GARBAGE_BYTES = 512
+
+
+class MicroPythonMachine:
+    def __init__(self, boot: Boot, files: Files, heap_bytes: int, charges_time: bool) -> None:
+        self.busy_us = 0
+        self._files = files
+        self._heap_bytes = heap_bytes
+        self._charges_time = charges_time
+        self._log = boot.log
+        self._vm = vm = Vm(files, heap_bytes, boot.seed)
+        self._objects = vm.objects
+        self._port = self._objects.module(PORT)
+        self._inbox = self._of_port("inbox")
+        self._slots = self._objects.field(self._of_port("slots"), 3)
+        try:
+            self._boot(boot)
+        except GuestError as error:
+            raise self._explain(error) from None
+        self._outbox = self._objects.field(self._own(self._of_port("runtime"), "outbox"), 3)
+
+    def feed(self, face: int, data: bytes) -> bool:
+        self._fill_inbox(data)
+        return bool(self._call("feed", 1, face))
+
+    def tick(self, now_ms: int, pressed: bool, busy: int) -> tuple[int, Sequence[bytes | None]]:
+        self._vm.now_ms = now_ms
+        wait_ms = self._call("tick", 3, now_ms, bool(pressed), busy)
+        data = self._objects.data
+        frames = self._objects.fields(self._outbox, 6)
+        return wait_ms, [None if frame == NONE else data(frame) for frame in frames]
+
+    def draw(self, now_ms: int) -> Sequence[int]:
+        busy_us = self.busy_us
+        self._vm.now_ms = now_ms
+        self._call("draw", 1, now_ms)
+        self.busy_us = busy_us
+        return [color >> 1 for color in self._objects.items(self._of_port("colors"))]
+
+    def peek(self, path: str) -> Peeked:
+        found = self._sketch
+        names = path.split(".")
+        for index, name in enumerate(names):
+            if found & 3:
+                return None
+            member = self._objects.attribute(found, name)
+            if member is None:
+                return self._peek_by_calling(found, names[index:])
+            found = member
+        return self._objects.plain(found)
+
+    def _boot(self, boot: Boot) -> None:
+        vm = self._vm
+        vm.now_ms = boot.now_ms
+        for module in self._files.import_order:
+            vm.load(module)
+            self._finish_call(collect=True)
+        self._sketch = self._objects.module(boot.firmware.module)
+        self._fill_slots(self._objects.module(RUNTIME), self._sketch)
+        self._fill_inbox(boot.serial)
+        vm.limit_stack()
+        vm.call("start", 3, boot.seed, boot.airtime_ms, boot.now_ms)
+        self._finish_call(collect=True)
+
+    def _call(self, function: str, count: int, a: int, b: int = 0, c: int = 0) -> int:
+        try:
+            result = self._invoke(function, count, a, b, c)
+            self._finish_call()
+        except GuestError as error:
+            raise self._explain(error) from None
+        return result
+
+    def _invoke(self, function: str, count: int, a: int, b: int, c: int) -> int:
+        return self._vm.call(function, count, a, b, c)
+
+    def _finish_call(self, collect: bool = False) -> None:
+        vm = self._vm
+        if self._charges_time:
+            self.busy_us += round(vm.spent_us)
+        if vm.system.output:
+            self._flush_output()
+        asked = vm.wants_collection
+        if collect or asked or vm.allocated_bytes >= _GARBAGE_BYTES:
+            self._collect()
+            if asked and self._charges_time:
+                self.busy_us += round(vm.spent_us)
+
+    def _collect(self) -> None:
+        self._vm.collect()
+
+    def _flush_output(self) -> None:
+        output = self._vm.system.output
+        *lines, output[:] = output.split(b"\n")
+        for line in lines:
+            self._log(line.decode(errors="replace"))
+
+    def _explain(self, error: GuestError) -> Exception:
+        self._flush_output()
+        return explain(error, self._files, self._heap_bytes)
+
+    def _peek_by_calling(self, owner: int, names: list[str]) -> Peeked:
+        """Class attributes and properties take the interpreter, whose every step is then undone."""
+        keys = [self._objects.name(name) or 0 for name in names]
+        if not all(keys):
+            return None
+        before = self._vm.save()
+        try:
+            self._vm.heap.lift_limit()
+            for key in keys:
+                self._fill_slots(owner, key)
+                self._vm.call("look_up")
+                owner = self._objects.field(self._slots, 0)
+            return self._objects.plain(owner)
+        except GuestError:
+            return None
+        finally:
+            self._vm.restore(before)
+
+    def _fill_inbox(self, data: bytes) -> None:
+        if len(data) > _INBOX_BYTES:
+            raise ValueError(f"a tile takes at most {_INBOX_BYTES} bytes at once")
+        words, index = self._objects.words, self._inbox >> 2
+        words[index + 2] = len(data)
+        self._objects.bytes[words[index + 3] : words[index + 3] + len(data)] = data
+
+    def _fill_slots(self, first: int, second: int) -> None:
+        self._objects.words[self._slots >> 2] = first
+        self._objects.words[(self._slots >> 2) + 1] = second
+
+    def _of_port(self, name: str) -> int:
+        return self._own(self._port, name)
+
+    def _own(self, owner: int, name: str) -> int:
+        found = self._objects.attribute(owner, name)
+        assert found is not None, name
+        return found

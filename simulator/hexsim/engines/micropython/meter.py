@@ -1,0 +1,193 @@
+"""A micropython engine that measures its tiles. They behave exactly as unmeasured ones do.
+
+After boot every call runs with the heap locked. A call that tries to allocate is stopped at that
+line, undone and run again unlocked, which gives both the line and the bytes.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hexsim.engines.base import Boot
+from hexsim.engines.micropython.census import ModuleBytes, take_census
+from hexsim.engines.micropython.engine import MicroPythonEngine
+from hexsim.engines.micropython.failure import blame
+from hexsim.engines.micropython.files import Files
+from hexsim.engines.micropython.heap import BLOCK_BYTES, MIN_HEAP_BYTES
+from hexsim.engines.micropython.machine import MicroPythonMachine
+from hexsim.engines.micropython.vm import AllocationError, GuestError
+from hexsim.firmware import Firmware
+from hextile.timer import ticks_diff
+
+_SAMPLE_MS = 100
+
+
+@dataclass(frozen=True)
+class TickCost:
+    """Estimated RP2040 microseconds of one pass of a board's main loop."""
+
+    feeds_us: float = 0
+    tick_us: float = 0
+    draw_us: float = 0
+    collection_us: float = 0
+    """One collection if the pass allocated: on a board, any allocation may start one."""
+    uptime_ms: int = 0
+
+    @property
+    def total_us(self) -> float:
+        return self.feeds_us + self.tick_us + self.draw_us + self.collection_us
+
+
+@dataclass
+class Measurement:
+    """One tile, from one boot on.
+
+    Attributes:
+        modules: The live heap, after boot or now, whichever is larger.
+        allocations: Bytes allocated after boot, by the file and line of each call's first.
+        live_bytes: The live heap by milliseconds of uptime, sampled while it changes.
+    """
+
+    firmware: Firmware
+    serial: bytes
+    modules: dict[str, ModuleBytes] = field(default_factory=dict)
+    boot_peak_bytes: int = 0
+    min_heap_bytes: int = MIN_HEAP_BYTES
+    allocations: Counter[tuple[str, int]] = field(default_factory=Counter)
+    live_bytes: dict[int, int] = field(default_factory=dict)
+    stack_depth: int = 0
+    worst_tick: TickCost = field(default_factory=TickCost)
+    uptime_ms: int = 0
+
+
+class MeasuringEngine(MicroPythonEngine):
+    """Measures every tile that it boots. Drawing is measured when the tile's lights are read."""
+
+    def __init__(self, heap_bytes: int | None = None) -> None:
+        super().__init__(heap_bytes)
+        self._machines: list[_MeasuredMachine] = []
+
+    def boot(self, boot: Boot) -> MicroPythonMachine:
+        machine = _MeasuredMachine(boot, self._files_of(boot.firmware), self.heap_bytes)
+        self._machines.append(machine)
+        return machine
+
+    def measurements(self) -> list[Measurement]:
+        """Return the figures so far of every boot that succeeded."""
+        return [machine.measure() for machine in self._machines]
+
+
+class _MeasuredMachine(MicroPythonMachine):
+    def __init__(self, boot: Boot, files: Files, heap_bytes: int) -> None:
+        self._figures = Measurement(boot.firmware, boot.serial)
+        self._booted = self._failed = False
+        self._collection_us = 0.0
+        super().__init__(boot, files, heap_bytes, charges_time=False)
+        self._booted = True
+        self._clock_ms = boot.now_ms
+        self._spent_us = 0.0
+        self._allocated = self._unsampled = False
+        self._sampled_ms = 0
+        self._undrawn = TickCost()
+        self._figures.live_bytes[0] = self._vm.heap.used_bytes()
+        self._figures.modules = self._census()
+
+    def tick(self, now_ms: int, pressed: bool, busy: int) -> tuple[int, Sequence[bytes | None]]:
+        figures = self._figures
+        figures.uptime_ms += ticks_diff(now_ms, self._clock_ms)
+        self._clock_ms = now_ms
+        feeds_us = self._spent_us
+        result = super().tick(now_ms, pressed, busy)
+        collection_us = self._collection_us if self._allocated else 0
+        cost = TickCost(feeds_us, self._spent_us - feeds_us, 0, collection_us, figures.uptime_ms)
+        self._spent_us, self._allocated = 0, False
+        if cost.total_us > self._undrawn.total_us:
+            self._undrawn = cost
+            self._consider(cost)
+        if self._unsampled and figures.uptime_ms >= self._sampled_ms + _SAMPLE_MS:
+            self._sample()
+        return result
+
+    def draw(self, now_ms: int) -> Sequence[int]:
+        feeds = self._spent_us, self._allocated
+        self._spent_us, self._allocated = 0, False
+        colors = super().draw(now_ms)
+        # The costliest tick since the last frame is the one taken to have shared this pass.
+        tick, self._undrawn = self._undrawn, TickCost()
+        collection_us = self._collection_us if self._allocated else tick.collection_us
+        uptime_ms = self._figures.uptime_ms
+        self._consider(
+            TickCost(tick.feeds_us, tick.tick_us, self._spent_us, collection_us, uptime_ms)
+        )
+        self._spent_us, self._allocated = feeds
+        return colors
+
+    def measure(self) -> Measurement:
+        figures = self._figures
+        if not self._failed:
+            self._note_extent()
+            self._sample(census=True)
+        figures.stack_depth = self._vm.stack_depth()
+        return figures
+
+    def _invoke(self, function: str, count: int, a: int, b: int, c: int) -> int:
+        vm = self._vm
+        before = vm.save()
+        vm.lock_heap(True)
+        try:
+            result = vm.call(function, count, a, b, c)
+        except AllocationError as error:
+            line = blame(error.frames, self._files)
+        else:
+            vm.lock_heap(False)
+            self._spent_us += vm.spent_us
+            return result
+        vm.lock_heap(False)
+        vm.restore(before)
+        counted, used = vm.allocated_bytes, vm.heap.used_bytes()
+        result = vm.call(function, count, a, b, c)
+        self._spent_us += vm.spent_us
+        self._allocated = self._unsampled = True
+        # The collector's counter misses an object that grows where it lies.
+        grown = vm.heap.used_bytes() - used
+        self._figures.allocations[line] += max(vm.allocated_bytes - counted, grown, BLOCK_BYTES)
+        self._note_extent()
+        return result
+
+    def _collect(self) -> None:
+        asked = self._vm.wants_collection
+        self._note_extent()
+        if not self._booted:
+            peak_bytes = self._vm.heap.used_bytes()
+            self._figures.boot_peak_bytes = max(self._figures.boot_peak_bytes, peak_bytes)
+        super()._collect()
+        self._collection_us = self._vm.spent_us
+        if asked and self._booted:
+            self._spent_us += self._collection_us
+
+    def _explain(self, error: GuestError) -> Exception:
+        self._failed = True
+        return super()._explain(error)
+
+    def _consider(self, cost: TickCost) -> None:
+        if cost.total_us > self._figures.worst_tick.total_us:
+            self._figures.worst_tick = cost
+
+    def _note_extent(self) -> None:
+        extent_bytes = self._vm.heap.extent_bytes()
+        self._figures.min_heap_bytes = max(self._figures.min_heap_bytes, extent_bytes)
+
+    def _sample(self, census: bool = False) -> None:
+        """Collect to see what is live, then undo that, so that objects lie where they would."""
+        figures, vm = self._figures, self._vm
+        before = vm.save()
+        vm.collect()
+        live_bytes = figures.live_bytes[figures.uptime_ms] = vm.heap.used_bytes()
+        counted = sum(part.code_bytes + part.data_bytes for part in figures.modules.values())
+        if census and live_bytes > counted:
+            figures.modules = self._census()
+        vm.restore(before)
+        self._sampled_ms, self._unsampled = figures.uptime_ms, False
+
+    def _census(self) -> dict[str, ModuleBytes]:
+        return take_census(self._objects, self._vm.heap, self._of_port("runtime"))

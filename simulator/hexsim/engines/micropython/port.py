@@ -1,0 +1,46 @@
+"""The simulator's port of `Runtime`. This module runs inside the VM, never on the host.
+
+The host writes into `inbox` and `slots`, and reads `colors` and the runtime's outbox, straight in
+memory. Nothing here allocates once `start` has returned.
+"""
+
+import gc
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Frozen modules are this build's extras, which a Pico lacks.
+sys.path[:] = [""]
+
+inbox = bytearray(32)
+slots: "list[Any]" = [None, None]
+runtime: "Any" = None
+colors = None
+collect = gc.collect
+
+
+def start(seed: int, airtime_ms: int, now_ms: int) -> None:
+    global runtime
+    runtime = slots[0].Runtime(slots[1], bytes(inbox), seed, airtime_ms, now_ms)
+
+
+def feed(face: int) -> "Any":
+    return runtime.feed(face, inbox)
+
+
+def tick(now_ms: int, pressed: bool, busy: int) -> "Any":
+    return runtime.tick(now_ms, pressed, busy)
+
+
+def draw(now_ms: int) -> None:
+    global colors
+    colors = runtime.draw(now_ms)
+
+
+def look_up() -> None:
+    try:
+        slots[0] = getattr(slots[0], slots[1])
+    except BaseException:
+        slots[0] = None

@@ -1,0 +1,254 @@
+"""One MicroPython interpreter with a hard heap limit, a stack limit and a meter of its work.
+
+The build cannot find pointers on the WebAssembly stack, so it collects only between calls. It
+would rather grow its heap, which is why all other memory is taken from it at the start.
+"""
+
+import struct
+from dataclasses import dataclass
+
+from hexsim.engines.micropython import addresses, longjmp
+from hexsim.engines.micropython.files import PORT, Files
+from hexsim.engines.micropython.heap import BLOCK_BYTES, POOL_BYTES, Heap
+from hexsim.engines.micropython.objects import Objects
+from hexsim.engines.micropython.stack import Frame, running_frames
+from hexsim.engines.micropython.system import System
+from hexsim.engines.micropython.wasm import Instance, OutOfFuelError, TrappedError
+
+FUEL_PER_US = 175
+"""The least WebAssembly work that was seen to match a microsecond of an RP2040 at 125 MHz."""
+PATIENCE_S = 10
+STACK_CALLS = 40
+
+_CALL_FUEL = PATIENCE_S * 1_000_000 * FUEL_PER_US
+_SYSTEM_CALL_FUEL = 100 * FUEL_PER_US
+_STACK_BYTES_PER_CALL = 208
+_STACK_BYTES_OF_PORT = 400
+_PYSTACK_WORDS = 4096
+_RESERVE_BYTES = 8 << 20
+_MAX_NAME_BYTES = 1024
+_LOCKED_ONCE = 2
+
+# The build's tags for values that cross to and from the host, three words each.
+_HOST_BOOL, _HOST_INT = 2, 3
+_GUEST_EXCEPTION, _GUEST_FLOAT = -1, 4
+_ARGUMENTS = struct.Struct("<9i")
+_RESULT = struct.Struct("<3i")
+
+
+class GuestError(Exception):
+    """A call failed.
+
+    Attributes:
+        name: The exception's name.
+        text: MicroPython's own account of it, or just a message.
+        frames: The stack at the fault, if that account lacks it.
+    """
+
+    def __init__(self, name: str, text: str, frames: list[Frame]) -> None:
+        super().__init__(name, text, frames)
+        self.name = name
+        self.text = text
+        self.frames = frames
+
+
+class AllocationError(GuestError):
+    """A call tried to allocate while the host held the heap locked."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    ranges: list[tuple[slice, bytes]]
+    output: bytes
+
+
+class Vm:
+    """An interpreter that has loaded the port and nothing else.
+
+    Attributes:
+        now_ms: What the `time` module reads at the start of a call.
+    """
+
+    def __init__(self, files: Files, heap_bytes: int, seed: int) -> None:
+        self.now_ms = 0
+        self._wasm = Instance()
+        self._words = self._wasm.words
+        self._starved_at: list[Frame] = []
+        self._holds_lock = False
+        self._reserve = 0
+        self.system = System(self._wasm.bytes, files, seed, self._clock_ms)
+        self.objects = Objects(self._wasm.bytes)
+
+        self._export("emscripten_stack_init")
+        self._export("__wasm_call_ctors")
+        self._stack_pointer = self._export("emscripten_stack_get_current")
+        self._result = self._export("malloc", _RESULT.size)
+        self._arguments = self._export("malloc", _ARGUMENTS.size)
+        self._name = self._export("malloc", _MAX_NAME_BYTES)
+        self._export("mp_js_init", _PYSTACK_WORDS, POOL_BYTES)
+        self._export("proxy_c_init")
+        self.heap = Heap(self._wasm.bytes)
+        self._take_other_memory()
+        self._set(addresses.GC_THRESHOLD, 0xFFFFFFFF)
+        # It believes itself inside a call, so it leaves every collection to `collect`.
+        self._set(addresses.EXTERNAL_CALL_DEPTH, 1)
+        for key in addresses.MODULES_A_PICO_LACKS.values():
+            # Given the name of the entry before it, it can never be found.
+            self._set(key, self._get(key - 8))
+
+        port = self._import(PORT)
+        self._functions = {
+            name: self._reference(port, name)
+            for name in ("collect", "start", "feed", "tick", "draw", "look_up")
+        }
+        self.load("gc")
+        self.collect()
+        self.heap.limit(heap_bytes)
+
+    @property
+    def spent_us(self) -> float:
+        """The estimated RP2040 time of the last call."""
+        return (_CALL_FUEL - self._wasm.fuel) / FUEL_PER_US
+
+    @property
+    def allocated_bytes(self) -> int:
+        """What has been allocated since the last collection."""
+        return self._words[addresses.GC_ALLOCATED_BLOCKS >> 2] * BLOCK_BYTES
+
+    @property
+    def wants_collection(self) -> bool:
+        """Whether the firmware called `gc.collect`, or ran out of heap and carried on."""
+        return bool(self._wasm.bytes[addresses.GC_COLLECT_PENDING])
+
+    def call(self, function: str, count: int = 0, a: int = 0, b: int = 0, c: int = 0) -> int:
+        """Call a function of the port with the first `count` of three integers or bools."""
+        b_kind = _HOST_BOOL if isinstance(b, bool) else _HOST_INT
+        _ARGUMENTS.pack_into(
+            self._wasm.bytes, self._arguments, _HOST_INT, a, 0, b_kind, b, 0, _HOST_INT, c, 0
+        )
+        return self._run("proxy_c_to_js_call", self._functions[function], count, self._arguments)
+
+    def load(self, module: str) -> None:
+        self._export("proxy_c_free_obj", self._import(module))
+
+    def collect(self) -> None:
+        self._set(addresses.EXTERNAL_CALL_DEPTH, 0)
+        self.call("collect")
+        self._set(addresses.EXTERNAL_CALL_DEPTH, 1)
+
+    def lock_heap(self, locked: bool) -> None:
+        """As `micropython.heap_lock`, but an attempt to allocate cannot be caught."""
+        if locked != self._holds_lock:
+            depth = self._get(addresses.GC_LOCK_DEPTH) + (_LOCKED_ONCE if locked else -_LOCKED_ONCE)
+            self._set(addresses.GC_LOCK_DEPTH, max(depth, 0))
+            self._holds_lock = locked
+
+    def limit_stack(self) -> None:
+        """Allow `STACK_CALLS` nested calls from here on, and start to watch the depth."""
+        limit = _STACK_BYTES_OF_PORT + STACK_CALLS * _STACK_BYTES_PER_CALL
+        self._set(addresses.STACK_LIMIT, limit)
+        self._wasm.bytes[: self._stack_pointer] = bytes(self._stack_pointer)
+
+    def stack_depth(self) -> int:
+        """Return the most stack used so far, counted in plain Python calls."""
+        top = self._get(addresses.STACK_TOP)
+        touched = len(self._wasm.bytes[:top].tobytes().lstrip(b"\0"))
+        return max(0, touched - _STACK_BYTES_OF_PORT) // _STACK_BYTES_PER_CALL
+
+    def save(self) -> Snapshot:
+        """Copy all that a call can change."""
+        memory = self._wasm.bytes
+        parts = [slice(addresses.STATE_START, addresses.STATE_END), *self.heap.used_ranges()]
+        ranges = [(part, memory[part].tobytes()) for part in parts]
+        return Snapshot(ranges, bytes(self.system.output))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Undo every call since `save`, even one that was cut short."""
+        memory = self._wasm.bytes
+        for part in self.heap.used_ranges():
+            memory[part] = bytes(part.stop - part.start)
+        for part, content in snapshot.ranges:
+            memory[part] = content
+        self.system.output[:] = snapshot.output
+        self._wasm.fuel = _CALL_FUEL
+        self._export("_emscripten_stack_restore", self._stack_pointer)
+
+    def _run(self, export: str, *arguments: int) -> int:
+        wasm = self._wasm
+        wasm.fuel = _CALL_FUEL
+        self._starved_at = []
+        try:
+            wasm.call(self._serve, export, *arguments, self._result)
+        except OutOfFuelError:
+            message = f"the firmware has not returned after {PATIENCE_S} s of an RP2040's time"
+            raise GuestError("EndlessLoop", message, running_frames(self.objects)) from None
+        except TrappedError as error:
+            message = f"MicroPython crashed: {error}"
+            raise GuestError("SystemError", message, running_frames(self.objects)) from None
+        kind, value, text_at = _RESULT.unpack_from(wasm.bytes, self._result)
+        if kind == _GUEST_EXCEPTION:
+            report = wasm.bytes[text_at : text_at + value].tobytes().decode(errors="replace")
+            name, _, text = report.partition("\4")
+            raise GuestError(name, text, self._starved_at if name == "MemoryError" else [])
+        if kind == _GUEST_FLOAT:
+            (value,) = struct.unpack_from("<d", wasm.bytes, self._result + 4)
+        return value  # type: ignore[no-any-return]
+
+    def _serve(self, name: str, *arguments: int) -> int | float | None:
+        if name == longjmp.ON_RAISE:
+            self._on_raise()
+            return None
+        self._wasm.fuel = max(0, self._wasm.fuel - _SYSTEM_CALL_FUEL)
+        if name == "emscripten_resize_heap":
+            self._note_starvation()
+            return 0
+        return self.system.serve(name, *arguments)
+
+    def _on_raise(self) -> None:
+        if self._holds_lock:
+            raise AllocationError("MemoryError", "the heap is locked", running_frames(self.objects))
+        if self._get(addresses.NLR_TOP):
+            self._note_starvation()
+        elif self._reserve:
+            # The tile is lost. Describing the exception takes memory, and hangs without it.
+            self._set(addresses.GC_LOCK_DEPTH, 0)
+            self.heap.lift_limit()
+            self._export("free", self._reserve)
+            self._reserve = 0
+
+    def _note_starvation(self) -> None:
+        frames = running_frames(self.objects)
+        # An exception that travels outward fails to allocate again in every caller.
+        if frames != self._starved_at[: len(frames)]:
+            self._starved_at = frames
+
+    def _clock_ms(self) -> int:
+        return self.now_ms + int(self.spent_us) // 1000
+
+    def _take_other_memory(self) -> None:
+        reserve = self._export("malloc", _RESERVE_BYTES)
+        size = _RESERVE_BYTES
+        while size >= _MAX_NAME_BYTES:
+            if not self._export("malloc", size):
+                size //= 2
+        self._reserve = reserve
+
+    def _import(self, module: str) -> int:
+        return self._run("mp_js_do_import", self._c_string(module))
+
+    def _reference(self, owner: int, name: str) -> int:
+        return self._run("proxy_c_to_js_lookup_attr", owner, self._c_string(name))
+
+    def _c_string(self, text: str) -> int:
+        encoded = text.encode()[: _MAX_NAME_BYTES - 1] + b"\0"
+        self._wasm.bytes[self._name : self._name + len(encoded)] = encoded
+        return self._name
+
+    def _export(self, name: str, *arguments: int) -> int:
+        return self._wasm.call(self._serve, name, *arguments)
+
+    def _get(self, address: int) -> int:
+        return self._words[address >> 2]
+
+    def _set(self, address: int, value: int) -> None:
+        self._words[address >> 2] = value

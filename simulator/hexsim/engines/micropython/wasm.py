@@ -1,0 +1,174 @@
+"""One instance of the WebAssembly build, with fuel and cheap calls.
+
+This is the only module that uses wasmtime's C API and its private names: a call through its
+Python API takes longer than most ticks.
+"""
+
+import ctypes
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+import wasmtime
+from wasmtime import _ffi
+from wasmtime._func import maybe_raise_last_exn
+
+from hexsim.engines.micropython import longjmp
+from hexsim.engines.micropython.binary import load_binary
+
+Host = Callable[..., int | float | None]
+"""Serves the build's imports: it is given the import's name, then its arguments."""
+
+_RESERVATION_BYTES = 32 << 20
+_GUARD_BYTES = 64 << 10
+_MAX_ARGUMENTS = 4
+_WORDS_PER_VALUE = ctypes.sizeof(_ffi.wasmtime_val_raw_t) // 4
+
+_running = threading.local()
+
+
+class OutOfFuelError(Exception):
+    """A call used up its fuel. Memory is as the call left it."""
+
+
+class TrappedError(Exception):
+    """The interpreter itself crashed, as a board would with a hard fault."""
+
+
+def _c_function(name: str, *parameters: Any) -> Callable[..., int | None]:
+    prototype = ctypes.CFUNCTYPE(ctypes.c_void_p, *parameters)
+    return prototype((name, _ffi.dll))
+
+
+_POINTER = ctypes.c_void_p
+_set_fuel = _c_function("wasmtime_context_set_fuel", _POINTER, ctypes.c_uint64)
+_get_fuel = _c_function("wasmtime_context_get_fuel", _POINTER, _POINTER)
+_call = _c_function(
+    "wasmtime_func_call_unchecked", _POINTER, _POINTER, _POINTER, ctypes.c_size_t, _POINTER
+)
+
+
+class _Compiled:
+    def __init__(self) -> None:
+        config = wasmtime.Config()
+        config.wasm_exceptions = True
+        config.consume_fuel = True
+        # The default reserves gigabytes of address space for each VM.
+        config.memory_reservation = _RESERVATION_BYTES
+        config.memory_reservation_for_growth = 0
+        config.memory_guard_size = _GUARD_BYTES
+        with suppress(wasmtime.WasmtimeError):
+            config.cache = True
+        self.engine = wasmtime.Engine(config)
+        self.build = wasmtime.Module(self.engine, load_binary())
+        self.linker = wasmtime.Linker(self.engine)
+        self.linker.allow_shadowing = True
+        self.lock = threading.Lock()
+        jumping = {}
+        for needed in self.build.imports:
+            name, kind = str(needed.name), needed.type
+            assert isinstance(kind, wasmtime.FuncType)
+            if longjmp.is_ours(name):
+                jumping[name] = kind
+            else:
+                self.linker.define_func(needed.module, name, kind, partial(_serve, name))
+        on_raise = partial(_serve, longjmp.ON_RAISE)
+        self.linker.define_func("env", longjmp.ON_RAISE, wasmtime.FuncType([], []), on_raise)
+        self.forwarders = wasmtime.Module(self.engine, longjmp.forwarders(jumping))
+        self.catchers = wasmtime.Module(self.engine, longjmp.catchers(jumping))
+
+    def instantiate(self, store: wasmtime.Store) -> wasmtime.Instance:
+        with self.lock:
+            linker = self.linker
+            linker.define_instance(store, "env", linker.instantiate(store, self.forwarders))
+            build = linker.instantiate(store, self.build)
+            linker.define_instance(store, "build", build)
+            linker.instantiate(store, self.catchers)
+        return build
+
+
+compiled = cache(_Compiled)
+
+
+def _serve(name: str, *arguments: int) -> int | float | None:
+    host: Host = _running.host
+    return host(name, *arguments)
+
+
+class Instance:
+    """The build's exports and memory. Memory never grows, so the views stay valid.
+
+    Attributes:
+        bytes: Linear memory.
+        words: The same as 32-bit words.
+    """
+
+    def __init__(self) -> None:
+        self._store = wasmtime.Store(compiled().engine)
+        self._store.set_fuel(1 << 40)
+        self._instance = compiled().instantiate(self._store)
+        self._context = ctypes.cast(self._store._context(), _POINTER).value
+        self._functions: dict[str, Any] = {}
+        self._values = (ctypes.c_int32 * (_MAX_ARGUMENTS * _WORDS_PER_VALUE))()
+        self._trap = ctypes.POINTER(_ffi.wasm_trap_t)()
+        self._fuel = ctypes.c_uint64()
+        self._values_at, self._trap_at, self._fuel_at = map(
+            ctypes.addressof, (self._values, self._trap, self._fuel)
+        )
+        memory = self._export("memory").memory
+        start = _ffi.wasmtime_memory_data(self._store._context(), ctypes.byref(memory))
+        size = _ffi.wasmtime_memory_data_size(self._store._context(), ctypes.byref(memory))
+        array = (ctypes.c_ubyte * size).from_address(ctypes.addressof(start.contents))
+        # A view that outlives this object must keep its memory mapped.
+        array.store = self._store  # type: ignore[attr-defined]
+        self.bytes = memoryview(array).cast("B")
+        self.words = self.bytes.cast("I")
+
+    @property
+    def fuel(self) -> int:
+        _get_fuel(self._context, self._fuel_at)
+        return self._fuel.value
+
+    @fuel.setter
+    def fuel(self, amount: int) -> None:
+        _set_fuel(self._context, amount)
+
+    def call(self, host: Host, name: str, *arguments: int) -> int:
+        """Call an export that takes 32-bit integers. An error that `host` raises comes through."""
+        function = self._functions.get(name)
+        if function is None:
+            function = self._functions[name] = ctypes.pointer(self._export(name).func)
+        values = self._values
+        values[: len(arguments) * _WORDS_PER_VALUE : _WORDS_PER_VALUE] = list(arguments)
+        _running.host = host
+        error = _call(self._context, function, self._values_at, _MAX_ARGUMENTS, self._trap_at)
+        if error or self._trap:
+            raise self._failure(error)
+        result: int = values[0]
+        return result
+
+    def _export(self, name: str) -> Any:
+        found = _ffi.wasmtime_extern_t()
+        _ffi.wasmtime_instance_export_get(
+            self._store._context(),
+            ctypes.byref(self._instance._instance),
+            ctypes.create_string_buffer(name.encode()),
+            len(name),
+            ctypes.byref(found),
+        )
+        return found.of
+
+    def _failure(self, error: int | None) -> Exception:
+        if error:
+            pointer = ctypes.cast(error, ctypes.POINTER(_ffi.wasmtime_error_t))
+            message = str(wasmtime.WasmtimeError._from_ptr(pointer))
+        else:
+            trap = wasmtime.Trap._from_ptr(ctypes.pointer(self._trap.contents))
+            ctypes.memset(self._trap_at, 0, ctypes.sizeof(self._trap))
+            if trap.trap_code == wasmtime.TrapCode.OUT_OF_FUEL:
+                return OutOfFuelError()
+            message = trap.message
+        maybe_raise_last_exn()
+        return TrappedError(message.strip("\0\n ").rpartition("\n")[2].strip())
