@@ -84,7 +84,8 @@ def _on_cores(
 
 
 def _ignore_interrupts() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Not SIG_IGN: programs that a job starts would inherit that, and outlive Ctrl-C.
+    signal.signal(signal.SIGINT, lambda *_: None)
 
 
 def _on_cluster(

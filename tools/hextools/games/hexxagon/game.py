@@ -1,11 +1,13 @@
 """Ties Hexxagon's firmware to its referee."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from hexsim.errors import InputError
 from hexsim.geometry import Cell
-from hextools.games.game import Game, IllegalMoveError, Move
+from hextools.games.game import Game, IllegalMoveError, Move, Strategy
+from hextools.games.hexxagon import alphabeta, original
 from hextools.games.hexxagon.referee import HexxagonPosition
 from hextools.layout import MAX_GAME_TILES, PLAYER_NAMES, Layout
 from hextools.layout.seating import spread_seats
@@ -78,3 +80,10 @@ class Hexxagon(Game[HexxagonPosition]):
     def write_move(self, move: Move, cells: Sequence[Cell], before: HexxagonPosition) -> int:
         origin, target = move
         return cells.index(origin) << 8 | cells.index(target)
+
+    def baselines(self) -> Mapping[str, Callable[[str], Strategy[HexxagonPosition]]]:
+        return {
+            "original-scored": partial(original.strategy, original.scored),
+            "original-counter": partial(original.strategy, original.counter),
+            "alphabeta": alphabeta.strategy,
+        }

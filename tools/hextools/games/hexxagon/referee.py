@@ -3,7 +3,7 @@
 A set of cells is an integer with one bit a cell, in the order that the layout lists them.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -51,6 +51,16 @@ class Board:
         for cell in members(pieces):
             reached |= self.near[cell] | self.far[cell]
         return reached
+
+    def play(self, pieces: Sequence[int], player: int, origin: int, target: int) -> list[int]:
+        """Return each owner's cells after a legal move."""
+        won = self.near[target] & ~pieces[0] | 1 << target
+        vacated = self.far[target] & 1 << origin
+        kept = ~won
+        after = [cells & kept for cells in pieces]
+        after[player] = (after[player] | won) ^ vacated
+        after[0] |= vacated
+        return after
 
     def _rings(self, steps: int) -> list[int]:
         span = range(-steps, steps + 1)
@@ -107,12 +117,8 @@ class HexxagonPosition:
     def after(self, move: Move) -> Self:
         board, player = self.board, self.turn
         origin, target = self._check(move)
-        won = board.near[target] & ~self.pieces[0] | 1 << target
-        vacated = board.far[target] & 1 << origin
-        pieces = [cells & ~won for cells in self.pieces]
-        pieces[player] = (pieces[player] | won) & ~vacated
-        pieces[0] |= vacated
-        jumps = self.jumps + 1 if vacated else 0
+        pieces = board.play(self.pieces, player, origin, target)
+        jumps = self.jumps + 1 if board.far[target] >> origin & 1 else 0
         turn = _first_able(board, pieces, player + 1) if jumps < MOST_JUMPS else 0
         return type(self)(board, tuple(pieces), turn, jumps, self.players)
 

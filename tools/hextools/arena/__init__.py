@@ -1,0 +1,1 @@
+"""Tournaments between AIs, refereed on the host with no tiles or network."""

@@ -1,0 +1,141 @@
+"""Plays one game. The referee judges every move, and checks the firmware's rules as it goes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Any
+
+from hextools.arena.outsider import ForfeitError, Program
+from hextools.games.bench import Bench
+from hextools.games.game import Game, IllegalMoveError, Move, Position, Strategy
+from hextools.layout import Layout
+
+Player = int | Strategy[Any] | Program
+"""A level of the firmware's AI, a baseline or an outsider."""
+
+_OPENING_TRIES = 20
+
+
+@dataclass
+class Seat:
+    """How one player fared in one game.
+
+    Attributes:
+        player: The player's place in the tournament's list.
+        share: 1 for a win, 0.5 for a draw, 0 for a loss.
+        forfeit: Why the player forfeited, or nothing.
+        firmware_failed: Whether the fault was in the game's own firmware.
+    """
+
+    player: int
+    points: int = 0
+    share: float = 0
+    moves: int = 0
+    ticks: int = 0
+    most_ticks: int = 0
+    forfeit: str = ""
+    firmware_failed: bool = False
+
+
+class _RulesDisagreeError(Exception):
+    """The firmware's rules and the referee came to different positions."""
+
+
+class Match:
+    """One game on a seated layout. Matches with the same `deal` start alike."""
+
+    def __init__(self, game: Game[Any], layout: Layout, deal: str) -> None:
+        self._game = game
+        self._deal = deal
+        starter = layout.starter()
+        self._cells = [starter, *(cell for cell in layout.cells if cell != starter)]
+        self._new_bench = partial(Bench, game, self._cells, square=layout.square)
+        seed = Random(f"{deal}/start").getrandbits(16)
+        bench = self._new_bench(0)
+        self._rules = bench.rules
+        self._state = bench.first_state(layout, seed)
+        self._start: Position = game.start(layout, seed)
+        self._position = self._start
+
+    def play(self, seats: Sequence[Seat], players: Sequence[Player], opening_plies: int) -> None:
+        """Play to the end or to a forfeit, and fill in `seats`, which are in the order of play."""
+        seat_of = dict(zip(sorted(self._start.scores()), seats, strict=True))
+        choosers = {
+            colour: self._chooser(players[seat.player], Random(f"{self._deal}/{colour}"))
+            for colour, seat in seat_of.items()
+        }
+        opening = self._opening(opening_plies)
+        while colour := self._position.turn:
+            seat = seat_of[colour]
+            try:
+                if opening:
+                    self._make(opening.pop(0))
+                    continue
+                move, ticks = choosers[colour]()
+                self._make(move)
+            except _RulesDisagreeError as error:
+                seat.forfeit, seat.firmware_failed = str(error), True
+                break
+            except (ForfeitError, IllegalMoveError) as error:
+                illegal = isinstance(error, IllegalMoveError)
+                seat.forfeit = f"illegal move: {error}" if illegal else str(error)
+                seat.firmware_failed = isinstance(players[seat.player], int)
+                break
+            seat.moves += 1
+            seat.ticks += ticks
+            seat.most_ticks = max(seat.most_ticks, ticks)
+        for colour, points in self._position.scores().items():
+            seat_of[colour].points = points
+        if not self._position.turn and (winner := self._position.winner()):
+            seat_of[winner].share = 1
+        else:
+            award_by_points(seats)
+
+    def _chooser(self, player: Player, random: Random) -> Callable[[], tuple[Move, int]]:
+        if isinstance(player, Program):
+            return lambda: player.choose(self._position, random)
+        if not isinstance(player, int):
+            return lambda: (player(self._position, random), 0)
+        bench = self._new_bench(random.getrandbits(30))
+
+        def think() -> tuple[Move, int]:
+            move, ticks = bench.choose(self._state, player)
+            return self._game.read_move(move, self._cells, self._position), ticks
+
+        return think
+
+    def _opening(self, plies: int) -> list[Move]:
+        """Return random moves that leave a game to play, or none if such are hard to find."""
+        random = Random(f"{self._deal}/opening")
+        for _ in range(_OPENING_TRIES):
+            position = self._start
+            moves: list[Move] = []
+            while position.turn and len(moves) < plies:
+                moves.append(random.choice(position.moves()))
+                position = position.after(moves[-1])
+            if position.turn:
+                return moves
+        return []
+
+    def _make(self, move: Move) -> None:
+        before = self._position
+        self._position = before.after(move)
+        accepted = self._rules.play(self._state, self._game.write_move(move, self._cells, before))
+        theirs = self._game.read_state(bytes(self._state), self._cells, self._start)
+        # Comparing positions is quick, but a game need not define it.
+        if not accepted or (
+            theirs != self._position and theirs.to_json() != self._position.to_json()
+        ):
+            raise _RulesDisagreeError(f"the firmware's rules and the referee disagree on {move}")
+
+
+def award_by_points(seats: Sequence[Seat]) -> None:
+    """Give the win to the most points among those who did not forfeit, or a draw to each."""
+    standing = [seat for seat in seats if not seat.forfeit]
+    most = max((seat.points for seat in standing), default=0)
+    leaders = [seat for seat in standing if seat.points == most]
+    for seat in seats:
+        seat.share = 0
+    for seat in leaders:
+        seat.share = 1 if len(leaders) == 1 else 0.5

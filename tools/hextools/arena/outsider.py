@@ -1,0 +1,173 @@
+"""Players from outside: a user's Python strategy, or any program that speaks the line protocol.
+
+Each runs in a process of its own, so that the arena outlives one that hangs or crashes.
+"""
+
+import json
+import os
+import pickle
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from random import Random
+from threading import Thread
+from typing import IO
+
+from pydantic import BaseModel, NonNegativeInt, StrictInt, ValidationError
+
+from hexsim.errors import InputError
+from hextools.games.game import Move, Position
+
+_START_SECONDS = 5
+_LOAD_SECONDS = 60
+_MAX_LINE_BYTES = 65536
+_QUOTED_CHARACTERS = 200
+
+
+class ForfeitError(Exception):
+    """A player loses the game at once. The message says why."""
+
+
+class _Answer(BaseModel):
+    move: tuple[tuple[StrictInt, StrictInt], ...] | None
+    ticks: NonNegativeInt | None = None
+
+
+class Program:
+    """Is sent positions, one a line, and answers as `bestmove` does. It starts when first asked."""
+
+    def __init__(self, command: list[str], move_seconds: float) -> None:
+        self._command = command
+        self._move_seconds = move_seconds
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def check(self) -> None:
+        """Raise `InputError` if it could not play at all."""
+        if not self._command:
+            raise InputError("program: needs a command after the colon")
+        if not shutil.which(self._command[0]):
+            raise InputError(f"{self._command[0]}: no such program, or it is not executable")
+
+    def choose(self, position: Position, random: Random) -> tuple[Move, int]:
+        """Return the move and the ticks that it claims to have taken, or raise `ForfeitError`."""
+        request = self._request(position, random)
+        line = self._ask(request, self._move_seconds + (0 if self._process else _START_SECONDS))
+        try:
+            answer = _Answer.model_validate_json(line)
+        except ValidationError:
+            # It may have more to say, which would be taken for its next answer.
+            self.close()
+            raise ForfeitError(f"answered {_quote(line)!r}, which is not a move") from None
+        if answer.move is None:
+            raise ForfeitError("gave no move, though it has one")
+        return answer.move, answer.ticks or 0
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._requests.put(None)
+            self._errors.close()
+            self._process = None
+
+    def _request(self, position: Position, random: Random) -> bytes:
+        return json.dumps(position.to_json()).encode() + b"\n"
+
+    def _start(self) -> None:
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115  It lives as long as the process.
+        pipe = subprocess.PIPE
+        try:
+            process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, stderr=self._errors)
+        except OSError as error:
+            self._errors.close()
+            raise ForfeitError(f"did not start: {error.strerror}") from None
+        self._process = process
+        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
+        self._answers: SimpleQueue[bytes] = SimpleQueue()
+        ends = (self._requests, process.stdin, process.stdout, self._answers)
+        Thread(target=_relay, args=ends, daemon=True).start()
+
+    def _ask(self, request: bytes, seconds: float) -> bytes:
+        if not self._process:
+            self._start()
+        self._requests.put(request)
+        try:
+            line = self._answers.get(timeout=seconds)
+        except Empty:
+            self.close()
+            raise ForfeitError(f"timed out: no answer within {seconds:g} s") from None
+        if not line:
+            self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _MAX_LINE_BYTES))
+            last_words = _quote(self._errors.read().strip().rpartition(b"\n")[2])
+            self.close()
+            raise ForfeitError(f"stopped without answering: {last_words}".removesuffix(": "))
+        return line
+
+
+class StrategyFile(Program):
+    """A function `(position, random) -> move` in a user's file, run by `strategy_host`."""
+
+    def __init__(self, path: str, function: str, move_seconds: float) -> None:
+        host = [sys.executable, "-P", "-m", "hextools.arena.strategy_host"]
+        super().__init__([*host, path, function], move_seconds)
+        self._path = path
+
+    def check(self) -> None:
+        if not Path(self._path).is_file():
+            raise InputError(f"{self._path}: no such file")
+        try:
+            self._ask(pickle.dumps(None), _LOAD_SECONDS)
+        except ForfeitError as error:
+            raise InputError(f"{self._path}: {error}") from None
+        finally:
+            self.close()
+
+    def _request(self, position: Position, random: Random) -> bytes:
+        if not self._process:
+            # Loading the file is not thinking, however much it imports.
+            self._ask(pickle.dumps(None), _LOAD_SECONDS)
+        return pickle.dumps((position, random.getrandbits(64)))
+
+
+def find_outsider(name: str, move_seconds: float) -> Program | None:
+    """Return the player for `program:COMMAND` or `FILE.py[:FUNCTION]`, else None."""
+    kind, colon, command = name.partition(":")
+    if colon and kind.lower() == "program":
+        words = shlex.shlex(command, posix=True)
+        words.whitespace_split, words.commenters = True, ""
+        if os.sep == "\\":
+            words.escape = ""
+        try:
+            return Program(list(words), move_seconds)
+        except ValueError as error:
+            raise InputError(f"{name}: {str(error).lower()}") from None
+    if found := re.fullmatch(r"(.+\.py)(?::(\w+))?", name, re.IGNORECASE):
+        return StrategyFile(found[1], found[2] or "choose", move_seconds)
+    return None
+
+
+def _relay(
+    requests: SimpleQueue[bytes | None],
+    stdin: IO[bytes],
+    stdout: IO[bytes],
+    answers: SimpleQueue[bytes],
+) -> None:
+    """Do the writing and reading, either of which may block for ever."""
+    with suppress(OSError), stdout, stdin:
+        for request in iter(requests.get, None):
+            with suppress(OSError):
+                stdin.write(request)
+                stdin.flush()
+            answers.put(stdout.readline(_MAX_LINE_BYTES))
+
+
+def _quote(text: bytes) -> str:
+    """Return the start of a player's output, with nothing in it that a terminal would obey."""
+    start = text.decode(errors="replace").strip()[:_QUOTED_CHARACTERS]
+    return "".join(letter if letter.isprintable() else "?" for letter in start)

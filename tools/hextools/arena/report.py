@@ -1,0 +1,114 @@
+"""A tournament as tables, JSON and CSV."""
+
+import csv
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from hexsim.errors import InputError
+from hextools.arena.standings import Standing, Standings
+
+Rows = list[list[str]]
+"""A table whose first row is its heading."""
+
+_PIPED_COLUMNS = 1000
+
+
+def require_writable(csv_path: Path | None, html_path: Path | None) -> None:
+    """Refuse now what would otherwise fail once the games have been played."""
+    if csv_path and html_path and csv_path.resolve() == html_path.resolve():
+        raise InputError(f"{csv_path}: --csv and --html name the same file")
+    for path in filter(None, (csv_path, html_path)):
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"{path}: no permission to write there")
+
+
+def headline(standings: Standings) -> str:
+    plan = standings.plan
+    games = f"{len(standings.results):,}"
+    if standings.interrupted:
+        games = f"interrupted after {games} of {plan.total_games:,}"
+    return f"{plan.game} on {plan.layout.name}, seed {plan.seed}: {games} games, 95% intervals"
+
+
+def tables(standings: Standings) -> list[Rows]:
+    labels = standings.labels
+    players = [["Player", "Score", "Win-draw-loss", "Elo", "Points", "Ticks (most)"]]
+    players += map(_player_row, labels, standings.players)
+    pairs = [["Player", "Against", "Games", "Score"]]
+    for pair in standings.pairs:
+        score = _percent(pair.score, pair.score_interval)
+        pairs.append([labels[pair.player], labels[pair.opponent], str(pair.games), score])
+    forfeits = [["Forfeited by", "Games", "Reason"]]
+    for (player, reason), games in standings.forfeits.items():
+        forfeits.append([labels[player], str(games), reason])
+    return [players] + [pairs] * (len(labels) > 2) + [forfeits] * (len(forfeits) > 1)
+
+
+def print_tables(standings: Standings) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = _PIPED_COLUMNS
+    console.print(headline(standings))
+    for heading, *rows in tables(standings):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for title in heading:
+            table.add_column(title, overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        console.print("", table)
+
+
+def to_json(standings: Standings) -> dict[str, Any]:
+    plan = standings.plan
+    return {
+        "game": plan.game,
+        "layout": plan.layout.name,
+        "seed": plan.seed,
+        "seats": plan.seats,
+        "games": len(standings.results),
+        "interrupted": standings.interrupted,
+        "players": [asdict(player) for player in standings.players],
+        "pairs": [asdict(pair) for pair in standings.pairs],
+        "forfeits": [
+            {"player": player, "reason": reason, "games": games}
+            for (player, reason), games in standings.forfeits.items()
+        ],
+    }
+
+
+def write_csv(standings: Standings, path: Path) -> None:
+    """Write a row for each seat of each game."""
+    # A spreadsheet would run a name that starts like a formula.
+    labels = ["'" * label.startswith(tuple("=+-@")) + label for label in standings.labels]
+    fields = ["points", "share", "moves", "ticks", "most_ticks", "forfeit"]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["game", "opening", "seat", "player", *fields])
+        for game, result in enumerate(standings.results, 1):
+            for number, seat in enumerate(result.seats, 1):
+                place = [game, result.opening + 1, min(number, standings.plan.seats)]
+                writer.writerow([*place, labels[seat.player], *(getattr(seat, f) for f in fields)])
+
+
+def _player_row(label: str, player: Standing) -> list[str]:
+    ticks = player.ticks_per_move
+    return [
+        label,
+        _percent(player.score, player.score_interval),
+        f"{player.wins}-{player.draws}-{player.losses}",
+        f"{player.elo:+z.0f} ±{player.elo_interval[1] - player.elo:.0f}",
+        f"{player.mean_points:.1f}",
+        f"{ticks:.1f} ({player.most_ticks})" if ticks else "-",
+    ]
+
+
+def _percent(share: float, interval: tuple[float, float]) -> str:
+    return f"{share:.1%} ({100 * interval[0]:.0f}-{100 * interval[1]:.0f})"

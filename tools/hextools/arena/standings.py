@@ -1,0 +1,131 @@
+"""Adds up a tournament's results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from hextools.arena.match import Seat
+from hextools.arena.statistics import elo_ratings, share_interval
+from hextools.arena.tournament import Plan, Result
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One player's totals. The fields are its keys in the JSON report."""
+
+    name: str
+    score: float
+    score_interval: tuple[float, float]
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    elo: float
+    elo_interval: tuple[float, float]
+    mean_points: float
+    points_deviation: float
+    ticks_per_move: float | None
+    most_ticks: int | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """How often one player finished ahead of an earlier-listed one, as a share."""
+
+    player: int
+    opponent: int
+    games: int
+    score: float
+    score_interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Standings:
+    plan: Plan
+    results: Sequence[Result]
+    players: Sequence[Standing]
+    pairs: Sequence[Pair]
+
+    @property
+    def labels(self) -> list[str]:
+        """The players' names, numbered where one is repeated."""
+        names = self.plan.players
+        return [
+            f"{name} #{names[: place + 1].count(name)}" if names.count(name) > 1 else name
+            for place, name in enumerate(names)
+        ]
+
+    @property
+    def forfeits(self) -> Counter[tuple[int, str]]:
+        """How many games each player forfeited for each reason."""
+        seats = (seat for result in self.results for seat in result.seats)
+        return Counter((seat.player, seat.forfeit) for seat in seats if seat.forfeit)
+
+    @property
+    def interrupted(self) -> bool:
+        return len(self.results) < self.plan.total_games
+
+    @property
+    def firmware_failed(self) -> bool:
+        return any(seat.firmware_failed for result in self.results for seat in result.seats)
+
+
+def seats_by_player(results: Sequence[Result]) -> defaultdict[int, list[Seat]]:
+    seats = defaultdict(list)
+    for result in results:
+        for seat in result.seats:
+            seats[seat.player].append(seat)
+    return seats
+
+
+def tally(plan: Plan, results: Sequence[Result]) -> Standings:
+    ahead = np.zeros((len(plan.players),) * 2)
+    for result in results:
+        for seat, other in permutations(result.seats, 2):
+            ours, theirs = _rank(seat), _rank(other)
+            ahead[seat.player, other.player] += 0.5 if ours == theirs else ours > theirs
+    # A game among several players is still one game's worth of evidence for each.
+    ratings, margins = elo_ratings(ahead / max(len(plan.groups[0]) - 1, 1))
+    seats = seats_by_player(results)
+    players = [
+        _standing(name, seats[place], float(ratings[place]), float(margins[place]))
+        for place, name in enumerate(plan.players)
+    ]
+    pairs = []
+    for player in range(len(players)):
+        for opponent in range(player):
+            if games := round(ahead[player, opponent] + ahead[opponent, player]):
+                score = float(ahead[player, opponent]) / games
+                pairs.append(Pair(player, opponent, games, score, share_interval(score, games)))
+    return Standings(plan, results, players, pairs)
+
+
+def _rank(seat: Seat) -> tuple[bool, float, int]:
+    return not seat.forfeit, seat.share, seat.points
+
+
+def _standing(name: str, seats: Sequence[Seat], elo: float, margin: float) -> Standing:
+    shares = [seat.share for seat in seats]
+    score = sum(shares) / max(len(seats), 1)
+    points = np.array([seat.points for seat in seats] or [0])
+    ticks = sum(seat.ticks for seat in seats)
+    return Standing(
+        name=name,
+        score=score,
+        score_interval=share_interval(score, len(seats)),
+        games=len(seats),
+        wins=shares.count(1),
+        draws=shares.count(0.5),
+        losses=shares.count(0),
+        forfeits=sum(bool(seat.forfeit) for seat in seats),
+        elo=round(elo, 1),
+        elo_interval=(round(elo - margin, 1), round(elo + margin, 1)),
+        mean_points=float(points.mean()),
+        points_deviation=float(points.std(ddof=len(points) > 1)),
+        ticks_per_move=ticks / sum(seat.moves for seat in seats) if ticks else None,
+        most_ticks=max(seat.most_ticks for seat in seats) if ticks else None,
+    )

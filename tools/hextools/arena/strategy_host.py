@@ -1,0 +1,39 @@
+"""The process in which a user's Python strategy runs: pickled positions in, JSON lines out."""
+
+import json
+import os
+import pickle
+import runpy
+import sys
+import traceback
+from pathlib import Path
+from random import Random
+
+
+def serve(path: str, function: str) -> None:
+    # The strategy may print, so the answers get standard output to themselves.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.stdout = sys.stderr
+    sys.path.insert(0, str(Path(path).parent))
+    choose = runpy.run_path(path).get(function)
+    if not callable(choose):
+        sys.exit(f"it has no function {function}(position, random)")
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        # An empty request only asks whether the file has loaded.
+        request = pickle.load(sys.stdin.buffer)
+        move = request and choose(request[0], Random(request[1]))
+        print(json.dumps({"move": move}, default=repr), file=answers, flush=True)
+
+
+def _describe(error: Exception, path: str) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [f"line {frame.lineno}: " for frame in frames if frame.filename == path]
+    return " ".join(f"{''.join(places[-1:])}{type(error).__name__}: {error}".split())
+
+
+if __name__ == "__main__":
+    try:
+        serve(sys.argv[1], sys.argv[2])
+    except Exception as error:
+        sys.exit("\n" + _describe(error, sys.argv[1]))

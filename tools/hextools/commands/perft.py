@@ -1,0 +1,14 @@
+from typing import Annotated
+
+import typer
+
+
+def perft(
+    depth: Annotated[int, typer.Option(min=0, max=100, help="How many moves ahead to count.")],
+) -> None:
+    """Count the lines of play from Hexxagon positions, read one a line from standard input."""
+    from hextools.games.hexxagon.lines import read_positions
+    from hextools.games.hexxagon.perft import count_leaves
+
+    for position in read_positions(typer.get_binary_stream("stdin")):
+        typer.echo(count_leaves(position, depth))
