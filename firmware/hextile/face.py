@@ -85,7 +85,7 @@ class Face:
     def set_beacon(self, data: "bytes | bytearray") -> None:
         """Show the neighbour 1 to 16 bytes."""
         frame = self._value_frame
-        if len(frame) != len(data) + 4 or not frame.startswith(data, 2):
+        if len(frame) != len(data) + 4 or frame.find(data, 2) != 2:
             _check_length(data)
             mood = frame[1] >> 5
             frame[:] = data

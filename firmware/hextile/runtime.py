@@ -155,7 +155,7 @@ class Runtime:
             if retry_ms > 0:
                 # Negative means overdue, and 0 means that no resend is planned.
                 face.retry_ms = retry_ms = retry_ms - elapsed_ms or -1
-            if (face.due or retry_ms < 0) and not busy >> face.index & 1:
+            if (face.due or retry_ms < 0) and not (busy and busy >> face.index & 1):
                 frame = face.next_frame(self._round_trip_ms, self.tile.heartbeat_ms)
                 retry_ms = 1 if face.due else face.retry_ms
             if 0 < retry_ms < wait_ms:

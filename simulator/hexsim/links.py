@@ -1,5 +1,6 @@
 """The wires between faces: airtime, order, faults, and the digest of all that was sent."""
 
+import marshal
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from hexsim.port import Port
 
 _LONGEST_FRAME_BYTES = 21
+# This version writes values alone, whatever their identity, and a bytearray just as bytes.
+_PLAIN_MARSHAL = 2
 _DROPS = ("loss", "burst", "cut", "moved", "overrun")
 
 
@@ -83,6 +86,7 @@ class Network:
         byte_us, half_duplex = self.profile.byte_us, self.profile.half_duplex
         batch: list[tuple[Wire, Wire, bytes]] = []
         batch_us = last_us = 0
+        self.digest.update(marshal.dumps([ready_us, port.number, *outbox], _PLAIN_MARSHAL))
         for wire, waiting in zip(port.wires, outbox, strict=False):
             if not waiting:
                 continue
@@ -94,7 +98,6 @@ class Network:
             wire.free_us = end_us = start_us + len(frame) * byte_us
             if end_us > last_us:
                 last_us = end_us
-            self.digest.update(b"%d %d %d %b" % (start_us, port.number, wire.face, frame))
             if peer is None:
                 continue
             self.frames_sent += 1

@@ -45,6 +45,7 @@ class Port:
         self._us_per_ms = 1000
         self._booted_us = 0
         self._tick_us = _NEVER
+        self._alarms_us: set[int] = set()
         self._sending_until_us = 0
         self._deaf_until_us = 0
         self._has_backlog = False
@@ -83,7 +84,10 @@ class Port:
         """Tick no later than `at_us`. A tick that this replaces is ignored when it comes up."""
         if at_us < self._tick_us and self.machine:
             self._tick_us = at_us
-            Timeout(self._env, at_us - now_us).callbacks.append(self._tick)
+            # After an early tick, the one that it replaced is usually wanted again.
+            if at_us not in self._alarms_us:
+                self._alarms_us.add(at_us)
+                Timeout(self._env, at_us - now_us, at_us).callbacks.append(self._tick)
 
     def receive(self, wire: Wire, frame: bytes, now_us: int) -> str | None:
         """Take a frame from a wire. Return why it was dropped, if it was."""
@@ -114,10 +118,11 @@ class Port:
             for start in range(0, len(waiting), _MAX_FEED_BYTES):
                 machine.feed(wire.face, waiting[start : start + _MAX_FEED_BYTES])
 
-    def _tick(self, _: Event) -> None:
-        now_us = self._tick_us
+    def _tick(self, alarm: Event) -> None:
+        now_us: int = alarm.value  # type: ignore[assignment]
+        self._alarms_us.remove(now_us)
         machine = self.machine
-        if now_us != self._env.now or machine is None:
+        if now_us != self._tick_us or machine is None:
             return
         self._tick_us = _NEVER
         if now_us < self._deaf_until_us:

@@ -7,6 +7,8 @@
 
 Numbers are big-endian, so comparing bytes compares versions. The status byte holds the phase, two
 flags, and the direction in which the face points on the map.
+
+`a.find(b) == 0` stands for `a.startswith(b)`, which takes no bytearray on MicroPython.
 """
 
 from hextile.compat import const

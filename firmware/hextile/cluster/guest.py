@@ -22,7 +22,7 @@ class Guest(Replica):
         pulled = self._transfer.poll()
         host = None
         for face in self._tile.faces:
-            if phase_of(face) != PLAYING or not face.beacon.startswith(self.game):
+            if phase_of(face) != PLAYING or face.beacon.find(self.game) != 0:
                 continue
             if not host or face is pulled or (host is not pulled and face.beacon > host.beacon):
                 host = face
@@ -38,7 +38,7 @@ class Guest(Replica):
             if not self._prepare():
                 self._forget()
             return self.ready
-        elif not host.beacon.startswith(self.version):
+        elif host.beacon.find(self.version) != 0:
             # Even backward: the tile that made a move may have been lifted before it spread.
             return self._follow(host, pulled is host)
         return False

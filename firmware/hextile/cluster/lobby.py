@@ -110,7 +110,7 @@ class Lobby:
         version = self.version
         for face in self._tile.faces:
             beacon = face.beacon
-            if beacon > version and not beacon.startswith(version) and is_genuine(face):
+            if beacon > version and beacon.find(version) != 0 and is_genuine(face):
                 self.enter(beacon[_PHASE], read(beacon, 0), read(beacon, _NAME), face)
         if self.phase == MAPPING:
             if self.crc >= 0 and not self._parent:
@@ -134,7 +134,7 @@ class Lobby:
                 members |= bit
                 if face is self._parent and not beacon[_STATUS] & _OFFER:
                     return False
-            elif phase == MAPPING and beacon.startswith(self.version):
+            elif phase == MAPPING and beacon.find(self.version) == 0:
                 members |= bit
                 if heading_from(face) != self._heading:
                     return False

@@ -39,6 +39,7 @@ _STAMP = const(11)
 _SELECTION = const(12)
 _CELL = const(14)
 _STATUS = const(15)
+_ADVERT_BYTES = const(16)
 _BARRIER = const(8)
 _OFFER = const(16)
 _PROPOSAL = const(8)  # From a guest.
@@ -173,32 +174,41 @@ class Member(Replica):
         ahead = guest = None
         for face in self._tile.faces:
             beacon = face.beacon
-            phase = phase_of(face)
+            if len(beacon) != _ADVERT_BYTES:
+                continue
+            index = face.index
+            status = beacon[_STATUS]
+            phase = status >> 5
             if phase == PLAYING:
-                if self._agrees(face):
-                    agreeing |= 1 << face.index
-                    if beacon.startswith(version):
-                        if beacon[_STATUS] & _BARRIER:
-                            flagged |= 1 << face.index
-                        self._share_selection(beacon)
+                if beacon[_CELL] != self._around[index]:
+                    continue
+                if status & 7 != (self.heading + index + 3) % 6:
+                    continue
+                if beacon.find(version) == 0:
+                    agreeing |= 1 << index
+                    if status & _BARRIER:
+                        flagged |= 1 << index
+                    self._share_selection(beacon)
+                elif beacon.find(self.game) == 0:
+                    agreeing |= 1 << index
                     # At random, so that a neighbour who cannot hear us is not asked for ever.
-                    elif beacon > version and (
+                    if beacon > version and (
                         not ahead
                         or face is pulled
                         or (ahead is not pulled and self._tile.random(1))
                     ):
                         ahead = face
             elif phase == GUEST:
-                if beacon.startswith(version) and (not guest or beacon[_STATUS] & _PROPOSAL):
+                if beacon.find(version) == 0 and (not guest or status & _PROPOSAL):
                     guest = beacon
             elif is_genuine(face):
                 if ends(beacon, version):
                     agreeing = mapping = 0
                     break
-                needy |= 1 << face.index
+                needy |= 1 << index
                 # Until the map has spread, the wave that made it is all that can vouch for it.
                 if phase == MAPPING and read(beacon, 0) == read(version, 0):
-                    mapping |= 0 if read(version, _PLY) else 1 << face.index
+                    mapping |= 0 if read(version, _PLY) else 1 << index
         self._agreeing = agreeing
         self._flagged = flagged
         self._needy = needy
@@ -210,14 +220,6 @@ class Member(Replica):
         elif guest and self.settled:
             self._host(guest)
         return ahead
-
-    def _agrees(self, face: "Face") -> bool:
-        beacon = face.beacon
-        return (
-            beacon[_CELL] == self._around[face.index]
-            and beacon[_STATUS] & 7 == (self.heading + face.index + 3) % 6
-            and beacon.startswith(self.game)
-        )
 
     def _share_selection(self, beacon: bytearray) -> None:
         lead = (beacon[_STAMP] - self._advert[_STAMP]) & 255

@@ -144,7 +144,7 @@ class Replica:
         digest = crc16(draft, crc)
         draft.append(digest >> 8)
         draft.append(digest & 255)
-        if expected and not expected.startswith(draft):
+        if expected and expected.find(draft) != 0:
             return False
         self.state[:] = state
         self.version[:] = draft
