@@ -28,7 +28,8 @@ _UNCALM = const(6)
 _FOR_SKETCH = const(8)
 _FOR_WIRE = const(16)
 
-_BACKOFF = const(5)
+_DATAGRAM_BACKOFF = const(2)
+_VALUE_BACKOFF = const(5)
 
 
 class Face:
@@ -90,6 +91,12 @@ class Face:
             mood = frame[1] >> 5
             frame[:] = data
             self._post(frame, mood, _VALUE_DUE)
+
+    def confirm_value(self) -> None:
+        """Say that the neighbour needs no early resend of the value. Heartbeats still carry it."""
+        self._resending &= ~_VALUE_DUE
+        if not self._resending:
+            self.retry_ms = 0
 
     def send(self, data: "bytes | bytearray") -> bool:
         """Send 1 to 16 bytes. Return False, and send nothing, while the last is in flight."""
@@ -159,7 +166,7 @@ class Face:
         due = self.due
         if self.retry_ms < 0:
             due |= self._resending
-            self._patience *= _BACKOFF
+            self._patience *= _DATAGRAM_BACKOFF if self._datagram_frame else _VALUE_BACKOFF
             self.retry_ms = 0
             if self._patience * round_trip_ms > heartbeat_ms:
                 self._resending = 0
@@ -198,6 +205,7 @@ class Face:
         sequence = payload[-1]
         if kind == _ACK and self._datagram_frame and sequence == self._sequence:
             self._datagram_frame[:] = b""
+            self._resending &= ~_DATAGRAM_DUE
             return _FOR_SKETCH
         if kind != _DATAGRAM:
             return 0

@@ -39,6 +39,7 @@ _REPORT_READY = const(16)
 _OFFER = const(16)  # From a playing tile.
 
 _MAP = const(0)
+_CRC_START = const(0xFFFF)
 _MAX_MAP_BYTES = const(256)
 
 
@@ -150,7 +151,7 @@ class Lobby:
             return False
         self._members = members
         if complete and self.crc < 0:
-            self.crc = crc16(self._records)
+            self.crc = crc16(self._records, _CRC_START)
             write(self._advert, _REPORT_CRC, self.crc)
             self._tile.rest(0)
         return True

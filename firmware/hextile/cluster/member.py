@@ -66,7 +66,9 @@ class Member(Replica):
         self.cell = self.heading = self.gaps = self.selection = 0
         self.settled = False
         self._around = bytearray(6)
-        self._inside = self._tree = self._agreeing = self._flagged = self._needy = self._mapping = 0
+        # Each has a bit for each face.
+        self._inside = self._tree = 0
+        self._agreeing = self._flagged = self._informed = self._needy = self._mapping = 0
         self._held_move = 0
         self._hold = Timer(tile)
 
@@ -100,7 +102,11 @@ class Member(Replica):
         advert[:_VERSION_BYTES] = self.version
         write(advert, _SELECTION, self.selection)
         advert[_CELL] = self.cell
-        publish(self._tile, advert, PLAYING, self.heading, self._barrier(), self._offers())
+        flags = self._barrier()
+        publish(self._tile, advert, PLAYING, self.heading, flags, self._offers())
+        for face in self._tile.faces:
+            if face.retry_ms | face.due and (self._informed & ~flags) >> face.index & 1:
+                face.confirm_value()
 
     def _find_game(self, pulled: "Face | None") -> None:
         lobby = self.lobby
@@ -170,7 +176,7 @@ class Member(Replica):
     def _survey(self, pulled: "Face | None") -> "Face | None":
         """Read all six adverts. Return a neighbour that holds a higher version, if one does."""
         version = self.version
-        agreeing = flagged = needy = mapping = 0
+        agreeing = flagged = informed = needy = mapping = 0
         ahead = guest = None
         for face in self._tile.faces:
             beacon = face.beacon
@@ -188,7 +194,8 @@ class Member(Replica):
                     agreeing |= 1 << index
                     if status & _BARRIER:
                         flagged |= 1 << index
-                    self._share_selection(beacon)
+                    if self._share_selection(beacon):
+                        informed |= 1 << index
                 elif beacon.find(self.game) == 0:
                     agreeing |= 1 << index
                     # At random, so that a neighbour who cannot hear us is not asked for ever.
@@ -211,6 +218,7 @@ class Member(Replica):
                     mapping |= 0 if read(version, _PLY) else 1 << index
         self._agreeing = agreeing
         self._flagged = flagged
+        self._informed = informed
         self._needy = needy
         self._mapping = mapping
         self.gaps = self._inside & ~agreeing & ~mapping
@@ -221,12 +229,14 @@ class Member(Replica):
             self._host(guest)
         return ahead
 
-    def _share_selection(self, beacon: bytearray) -> None:
+    def _share_selection(self, beacon: bytearray) -> bool:
+        """Take a neighbour's selection if it is later. Return whether it is now ours too."""
         lead = (beacon[_STAMP] - self._advert[_STAMP]) & 255
         selection = beacon[_SELECTION] << 8 | beacon[_SELECTION + 1]
         if 0 < lead < 128 or (not lead & 127 and selection > self.selection):
             self._advert[_STAMP] = beacon[_STAMP]
             self.selection = selection
+        return selection == self.selection
 
     def _host(self, guest: bytearray) -> None:
         """Act on a guest's wish as if it were a click here."""

@@ -28,6 +28,7 @@ _SEATING = const(1)
 _SIGNING = const(2)
 
 _STATE = const(1)
+_CRC_START = const(0xFFFF)
 _FRAME_MS = const(20)
 # Eight missed beats. With three, 128 tiles at 10% loss see thousands of false absences an hour.
 _HEARTBEAT_MS = const(250)
@@ -105,7 +106,7 @@ class Replica:
             return self.rules.start(state, read(self.game, _NAME))
         else:
             self._draft[:] = self.version
-            self.ready = self._commit(state, crc16(state), None)
+            self.ready = self._commit(state, crc16(state, _CRC_START), None)
         return True
 
     def _advance(self, move: int, expected: "bytearray | None") -> bool:
@@ -119,7 +120,7 @@ class Replica:
         write(draft, _PLY, read(draft, _PLY) + 1)
         draft[_MOVE] = move >> 16
         write(draft, _MOVE + 1, move)
-        return self._commit(state, crc16(state), expected)
+        return self._commit(state, crc16(state, _CRC_START), expected)
 
     def _follow(self, face: "Face", pulled: bool) -> bool:
         """Reach a neighbour's version: by its move if that is enough, else by its state."""

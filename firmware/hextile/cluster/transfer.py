@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _CHUNK_BYTES = const(14)
 _REQUEST = const(254)
+_CRC_START = const(0xFFFF)
 _MAX_MAP_BYTES = const(256)
 
 
@@ -51,7 +52,7 @@ class Transfer:
         if face.send(self._start_packet(self._ticket, _REQUEST + document)):
             self.face = face
             self.received[:] = b""
-            self.crc = 0xFFFF
+            self.crc = _CRC_START
             self._timer.set(self._tile.expiry_ms)
             self._tile.rest(self._tile.expiry_ms)
 
