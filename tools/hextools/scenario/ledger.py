@@ -1,0 +1,185 @@
+"""Checks every state that any board tile holds, at the tick when it takes it on.
+
+The referee shares no code with the firmware, and the map is decoded here afresh.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from hexsim import SimTile, Table
+from hexsim.geometry import Cell, step
+from hextools.games.game import Game, IllegalMoveError, Position
+from hextools.layout import Layout
+from hextools.match import Readout, Version
+
+
+@dataclass(frozen=True)
+class Breach:
+    """An invariant that did not hold, with the table's time and the tile, if one is to blame."""
+
+    invariant: str
+    message: str
+    ms: int
+    tile: Cell | None = None
+
+
+class _BrokenError(Exception):
+    """Its arguments are an invariant's name and a message."""
+
+
+@dataclass
+class Entry:
+    """One version of a game. `holders` are the map's cells whose tiles have held it."""
+
+    state: bytes
+    position: Position
+    parent: Version | None
+    born_us: int
+    holders: set[int | None] = field(default_factory=set)
+
+
+@dataclass
+class Record:
+    """One game.
+
+    Attributes:
+        layout: Its map and seats, where they lay on the table when it began.
+        cells: The same cells, by their numbers on the map.
+        settled: For each ply, the version that every cell has held.
+        forgotten_us: When a tile last lost this game, by a reboot or by being moved.
+    """
+
+    game: Game[Any]
+    layout: Layout
+    cells: list[Cell]
+    start: Position
+    entries: dict[Version, Entry] = field(default_factory=dict)
+    settled: dict[int, Version] = field(default_factory=dict)
+    forgotten_us: int = -1
+
+
+def read_map(seen: Readout) -> Layout:
+    """Return a placed tile's map, laid on the table as that tile believes it to lie."""
+    records = seen.tile.peek("app.member.chart.records")
+    assert isinstance(records, bytes)
+    twist = seen.tile.rotation - (seen.heading or 0)
+    cells = [(0, 0)]
+    for number in range(1, len(records) // 2):
+        back, toward = records[2 * number], records[2 * number + 1] & 7
+        cells.append(step(cells[number - back], toward + twist))
+    (q, r), (own_q, own_r) = seen.tile.cell, cells[seen.cell or 0]
+    seats = [byte >> 3 for byte in records[1::2]]
+    cells = [(q + dq - own_q, r + dr - own_r) for dq, dr in cells]
+    return Layout("the tiles' map", dict(zip(cells, seats, strict=True)), turn=seats[0])
+
+
+class Ledger:
+    """The records of every game on a table.
+
+    Attributes:
+        breach: The first invariant that was broken. Checking stops there.
+        records: By the epoch and name of each game.
+    """
+
+    def __init__(self, game: Game[Any], table: Table) -> None:
+        self.breach: Breach | None = None
+        self.records: dict[tuple[int, int], Record] = {}
+        self._game = game
+        self._table = table
+        self._held: dict[SimTile, Version | None] = {}
+
+    def record_of(self, version: Version) -> Record | None:
+        record = self.records.get(version[:2])
+        return record if record and version in record.entries else None
+
+    def watch(self, tile: SimTile) -> None:
+        last = None
+
+        def look() -> None:
+            nonlocal last
+            # One peek a tick; all else is read only when this changes.
+            if (version := tile.peek("app.member.version")) != last:
+                last = version
+                self.check(tile)
+
+        tile.after_tick(look)
+
+    def check(self, tile: SimTile) -> None:
+        seen = Readout(tile)
+        if self.breach or seen.is_ai:
+            return
+        before = self._held.get(tile)
+        version = self._held[tile] = seen.version
+        if before and (not version or version[:2] != before[:2]):
+            self.records[before[:2]].forgotten_us = self._table.now_us
+            before = None
+        try:
+            if version:
+                self._take(seen, version, before)
+        except _BrokenError as broken:
+            invariant, message = broken.args
+            self.breach = Breach(invariant, message, self._table.now_us // 1000, tile.cell)
+
+    def _take(self, seen: Readout, version: Version, before: Version | None) -> None:
+        record = self.records.get(version[:2]) or self._open(seen, version)
+        if before and version < before:
+            raise _BrokenError("versions-rise", f"it went from {before} back to {version}")
+        entry = record.entries.get(version) or self._enter(record, version, seen.state, before)
+        if entry.state != seen.state:
+            raise _BrokenError("equal-bytes", f"it holds other bytes than before for {version}")
+        if before:
+            self._check_rollback(record, before, version)
+        if seen.cell not in entry.holders:
+            entry.holders.add(seen.cell)
+            if len(entry.holders) == len(record.cells):
+                self._settle(record, version)
+
+    def _open(self, seen: Readout, version: Version) -> Record:
+        layout = read_map(seen)
+        start = self._game.start(layout, version.name)
+        self.records[version[:2]] = Record(self._game, layout, layout.cells, start)
+        return self.records[version[:2]]
+
+    def _enter(
+        self, record: Record, version: Version, state: bytes, parent: Version | None
+    ) -> Entry:
+        """Referee a version that no tile has held, and which this tile has therefore made."""
+        game = self._game
+        if not version.ply:
+            expected, parent = record.start, None
+        elif parent and parent.ply == version.ply - 1:
+            earlier = record.entries[parent]
+            try:
+                move = game.read_move(version.move, record.cells, earlier.position)
+                expected = earlier.position.after(move)
+            except IllegalMoveError as error:
+                raise _BrokenError("legal-play", f"move {version.ply}: {error}") from None
+            if missing := len(record.cells) - len(earlier.holders):
+                message = f"it made move {version.ply} before {missing} tiles had seen the last"
+                raise _BrokenError("barrier", message)
+        else:
+            raise _BrokenError("legal-play", f"no move led to {version}")
+        try:
+            is_right = game.read_state(state, record.cells, record.start) == expected
+        except (LookupError, ValueError):
+            is_right = False
+        if not is_right:
+            raise _BrokenError("legal-play", f"the referee has another state at ply {version.ply}")
+        record.entries[version] = Entry(state, expected, parent, self._table.now_us)
+        return record.entries[version]
+
+    def _settle(self, record: Record, version: Version) -> None:
+        rival = record.settled.get(version.ply)
+        if rival and record.forgotten_us < record.entries[rival].born_us:
+            raise _BrokenError("one-version-a-ply", f"every tile has held {rival} and {version}")
+        record.settled[version.ply] = version
+
+    def _check_rollback(self, record: Record, before: Version, version: Version) -> None:
+        kept = record.entries[before].parent
+        if not kept or record.forgotten_us >= record.entries[kept].born_us:
+            return
+        ancestor: Version | None = version
+        while ancestor and ancestor.ply > kept.ply:
+            ancestor = record.entries[ancestor].parent
+        if ancestor != kept:
+            raise _BrokenError("rollback", f"going from {before} to {version} undid two moves")
