@@ -25,8 +25,12 @@ _ALTERNATIVES = (
 )
 
 
+class UnavailableError(InputError):
+    """MicroPython is not on this machine and cannot be fetched. The message says what to do."""
+
+
 def load_binary() -> bytes:
-    """Return the verified build, or raise `InputError` saying how to get it."""
+    """Return the verified build, or raise `InputError` with the cause."""
     if local := os.environ.get(LOCAL_COPY_VARIABLE):
         return _verified(_read_copy(Path(local)), f"{LOCAL_COPY_VARIABLE}: {local}")
     cached = user_cache_path("hextile") / f"micropython-{_SHA256[:12]}.wasm"
@@ -65,7 +69,7 @@ def _unpack(archive: Path) -> bytes:
 def _download() -> bytes:
     npm = shutil.which("npm")
     if npm is None:
-        raise InputError(
+        raise UnavailableError(
             "the micropython engine gets MicroPython with npm on first use, and npm was not "
             f"found; install Node.js, {_ALTERNATIVES}"
         )
@@ -85,4 +89,4 @@ def _download() -> bytes:
             reason = f"no answer in {_NPM_TIMEOUT_S} s"
         for archive in Path(folder).glob("*.tgz"):
             return _unpack(archive)
-    raise InputError(f"npm could not get MicroPython ({reason}); go online, {_ALTERNATIVES}")
+    raise UnavailableError(f"npm could not get MicroPython ({reason}); go online, {_ALTERNATIVES}")

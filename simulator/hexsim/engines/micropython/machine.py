@@ -18,7 +18,7 @@ class MicroPythonMachine:
     def __init__(self, boot: Boot, files: Files, heap_bytes: int, charges_time: bool) -> None:
         self.busy_us = 0
         self._files = files
-        self._heap_bytes = heap_bytes
+        self.heap_bytes = heap_bytes
         self._charges_time = charges_time
         self._log = boot.log
         self._vm = vm = Vm(files, heap_bytes, boot.seed)
@@ -61,6 +61,10 @@ class MicroPythonMachine:
                 return self._peek_by_calling(found, names[index:])
             found = member
         return self._objects.plain(found)
+
+    def heap_used_bytes(self) -> int:
+        """Return how much of `heap_bytes` is taken, with any garbage not yet collected."""
+        return self._vm.heap.used_bytes()
 
     def _boot(self, boot: Boot) -> None:
         vm = self._vm
@@ -109,7 +113,7 @@ class MicroPythonMachine:
 
     def _explain(self, error: GuestError) -> Exception:
         self._flush_output()
-        return explain(error, self._files, self._heap_bytes)
+        return explain(error, self._files, self.heap_bytes)
 
     def _peek_by_calling(self, owner: int, names: list[str]) -> Peeked:
         """Class attributes and properties take the interpreter, whose every step is then undone."""

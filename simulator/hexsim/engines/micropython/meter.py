@@ -31,7 +31,6 @@ class TickCost:
     draw_us: float = 0
     collection_us: float = 0
     """One collection if the pass allocated: on a board, any allocation may start one."""
-    uptime_ms: int = 0
 
     @property
     def total_us(self) -> float:
@@ -46,29 +45,34 @@ class Measurement:
         modules: The live heap, after boot or now, whichever is larger.
         allocations: Bytes allocated after boot, by the file and line of each call's first.
         live_bytes: The live heap by milliseconds of uptime, sampled while it changes.
+        worst_ticks: The costliest pass in each of the engine's stages.
     """
 
     firmware: Firmware
-    serial: bytes
     modules: dict[str, ModuleBytes] = field(default_factory=dict)
     boot_peak_bytes: int = 0
     min_heap_bytes: int = MIN_HEAP_BYTES
     allocations: Counter[tuple[str, int]] = field(default_factory=Counter)
     live_bytes: dict[int, int] = field(default_factory=dict)
     stack_depth: int = 0
-    worst_tick: TickCost = field(default_factory=TickCost)
+    worst_ticks: dict[str, TickCost] = field(default_factory=dict)
     uptime_ms: int = 0
 
 
 class MeasuringEngine(MicroPythonEngine):
-    """Measures every tile that it boots. Drawing is measured when the tile's lights are read."""
+    """Measures every tile that it boots. Drawing is measured when the tile's lights are read.
+
+    Attributes:
+        stage: What the tiles are being put through now, to file their worst ticks under.
+    """
 
     def __init__(self, heap_bytes: int | None = None) -> None:
         super().__init__(heap_bytes)
+        self.stage = "running"
         self._machines: list[_MeasuredMachine] = []
 
     def boot(self, boot: Boot) -> MicroPythonMachine:
-        machine = _MeasuredMachine(boot, self._files_of(boot.firmware), self.heap_bytes)
+        machine = _MeasuredMachine(boot, self._files_of(boot.firmware), self)
         self._machines.append(machine)
         return machine
 
@@ -78,11 +82,12 @@ class MeasuringEngine(MicroPythonEngine):
 
 
 class _MeasuredMachine(MicroPythonMachine):
-    def __init__(self, boot: Boot, files: Files, heap_bytes: int) -> None:
-        self._figures = Measurement(boot.firmware, boot.serial)
+    def __init__(self, boot: Boot, files: Files, engine: MeasuringEngine) -> None:
+        self._engine = engine
+        self._figures = Measurement(boot.firmware)
         self._booted = self._failed = False
         self._collection_us = 0.0
-        super().__init__(boot, files, heap_bytes, charges_time=False)
+        super().__init__(boot, files, engine.heap_bytes, charges_time=False)
         self._booted = True
         self._clock_ms = boot.now_ms
         self._spent_us = 0.0
@@ -99,7 +104,7 @@ class _MeasuredMachine(MicroPythonMachine):
         feeds_us = self._spent_us
         result = super().tick(now_ms, pressed, busy)
         collection_us = self._collection_us if self._allocated else 0
-        cost = TickCost(feeds_us, self._spent_us - feeds_us, 0, collection_us, figures.uptime_ms)
+        cost = TickCost(feeds_us, self._spent_us - feeds_us, 0, collection_us)
         self._spent_us, self._allocated = 0, False
         if cost.total_us > self._undrawn.total_us:
             self._undrawn = cost
@@ -115,10 +120,7 @@ class _MeasuredMachine(MicroPythonMachine):
         # The costliest tick since the last frame is the one taken to have shared this pass.
         tick, self._undrawn = self._undrawn, TickCost()
         collection_us = self._collection_us if self._allocated else tick.collection_us
-        uptime_ms = self._figures.uptime_ms
-        self._consider(
-            TickCost(tick.feeds_us, tick.tick_us, self._spent_us, collection_us, uptime_ms)
-        )
+        self._consider(TickCost(tick.feeds_us, tick.tick_us, self._spent_us, collection_us))
         self._spent_us, self._allocated = feeds
         return colors
 
@@ -170,8 +172,9 @@ class _MeasuredMachine(MicroPythonMachine):
         return super()._explain(error)
 
     def _consider(self, cost: TickCost) -> None:
-        if cost.total_us > self._figures.worst_tick.total_us:
-            self._figures.worst_tick = cost
+        worst, stage = self._figures.worst_ticks, self._engine.stage
+        if stage not in worst or cost.total_us > worst[stage].total_us:
+            worst[stage] = cost
 
     def _note_extent(self) -> None:
         extent_bytes = self._vm.heap.extent_bytes()

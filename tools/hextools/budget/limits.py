@@ -1,0 +1,125 @@
+"""Limits on an app's figures, and the TOML file that keeps them."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from hexsim import InputError
+from hextools.sizes import parse_size
+from hextools.textfile import read_text
+
+FORMAT = 1
+
+FIGURES = {
+    "heap_bytes": ("min_heap_bytes", "the smallest heap that survives", "bytes"),
+    "code_bytes": ("code_bytes", "code", "bytes"),
+    "data_bytes": ("data_bytes", "data", "bytes"),
+    "boot_peak_bytes": ("boot_peak_bytes", "the boot peak", "bytes"),
+    "allocated_after_boot_bytes": ("allocated_after_boot_bytes", "allocation after boot", "bytes"),
+    "leaked_bytes": ("leaked_bytes", "the leak", "bytes"),
+    "stack_depth": ("stack_depth", "the stack depth", "calls"),
+    "worst_tick_us": ("worst_tick_us", "the worst tick", "us"),
+}
+"""For each limit: the figure that it bounds, what people call that, and its unit."""
+
+_ALWAYS = {"leaked_bytes": 0, "worst_tick_us": 20_000}
+
+
+@dataclass(frozen=True)
+class Overrun:
+    """A figure over its limit. `where` says what in the firmware is to blame, if that is known."""
+
+    app: str
+    limit: str
+    allowed: int
+    measured: int
+    where: str = ""
+
+    def __str__(self) -> str:
+        _, title, unit = FIGURES[self.limit]
+        return (
+            f"{self.app}: {title} is {self.measured:,} {unit}, "
+            f"{self.measured - self.allowed:,} over the limit of {self.allowed:,}"
+            + (f"; {self.where}" if self.where else "")
+        )
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Unless these say otherwise, nothing may leak and a tick must fit its 20 ms frame.
+
+    Attributes:
+        shared: Limits for every app.
+        apps: Limits for one app each, which go before the shared ones.
+        source: The file that they came from.
+    """
+
+    shared: Mapping[str, int] = field(default_factory=dict)
+    apps: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    source: Path | None = None
+
+    def overridden(self, **limits: int | str) -> Self:
+        """Return these limits with some set anew for every app, such as `heap_bytes="40K"`."""
+        new = {name: _parse_limit(name, value) for name, value in limits.items()}
+        apps = {app: {**own, **new} for app, own in self.apps.items()}
+        return type(self)({**self.shared, **new}, apps, self.source)
+
+    def of(self, app: str) -> dict[str, int]:
+        if self.source and not self.shared and app not in self.apps:
+            # A misspelt name must not pass for an app that is within its limits.
+            raise InputError(f"{self.source}: there are no limits for {app}; add [apps.{app}]")
+        return {**_ALWAYS, **self.shared, **self.apps.get(app, {})}
+
+
+def read_limits(path: Path) -> Limits:
+    text = read_text(path)
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+    def refuse(cause: object, *keys: str) -> InputError:
+        return InputError(f"{path}, line {_line_of(text, keys)}: {cause}")
+
+    def section(table: Any, *keys: str) -> dict[str, int]:
+        if not isinstance(table, dict):
+            raise refuse("an app's limits go under a heading such as [apps.blink]", *keys)
+        limits = {}
+        for name, value in table.items():
+            try:
+                limits[name] = _parse_limit(name, value)
+            except InputError as error:
+                raise refuse(error, *keys, name) from None
+        return limits
+
+    if (version := document.pop("format", FORMAT)) != FORMAT:
+        raise refuse(f"this hextile reads format {FORMAT}, not {version!r}", "format")
+    apps = document.pop("apps", {})
+    if not isinstance(apps, dict):
+        raise refuse("an app's limits go under a heading such as [apps.blink]", "apps")
+    own = {app: section(table, "apps", app) for app, table in apps.items()}
+    return Limits(section(document), own, path)
+
+
+def _parse_limit(name: str, value: object) -> int:
+    if name not in FIGURES:
+        raise InputError(f"no limit is called {name!r}; there are {', '.join(FIGURES)}")
+    unit = FIGURES[name][2]
+    if unit == "bytes" and isinstance(value, str):
+        return parse_size(value)
+    if type(value) is not int or value < 0:
+        raise InputError(f"{name} is a whole number of {unit}, not {value!r}")
+    return value
+
+
+def _line_of(text: str, keys: tuple[str, ...]) -> int:
+    """tomllib keeps no positions, so look for each key in turn after the one before."""
+    plain = re.sub(r"#.*", "", text)
+    at = 0
+    for key in keys:
+        if found := re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])").search(plain, at):
+            at = found.start()
+    return plain.count("\n", 0, at) + 1

@@ -1,0 +1,179 @@
+"""What a workload found: for each app, the worst figures of its measured tiles."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from math import ceil
+from typing import Any, Self
+
+from hexsim import Failure
+from hexsim.engines.micropython.census import ModuleBytes
+from hexsim.engines.micropython.meter import Measurement, TickCost
+from hextools.budget.limits import FIGURES, Limits, Overrun
+
+_LINES_NAMED = 3
+_LEAST_LEAK_BYTES = 64
+
+
+@dataclass(frozen=True)
+class AppFigures:
+    """docs/budgets.md defines each figure.
+
+    Attributes:
+        allocations: The bytes allocated after boot, by file and line, most first.
+        worst_ticks: The costliest tick in each stage of the workload.
+        boots: How many boots of tiles were measured.
+    """
+
+    modules: Mapping[str, ModuleBytes]
+    boot_peak_bytes: int
+    min_heap_bytes: int
+    allocated_after_boot_bytes: int
+    allocations: Mapping[tuple[str, int], int]
+    leaked_bytes: int
+    stack_depth: int
+    worst_ticks: Mapping[str, TickCost]
+    boots: int
+
+    @classmethod
+    def worst_of(cls, tiles: Sequence[Measurement]) -> Self:
+        allocations: Counter[tuple[str, int]] = Counter()
+        worst_ticks: dict[str, TickCost] = {}
+        for tile in tiles:
+            allocations |= tile.allocations
+            for stage, cost in tile.worst_ticks.items():
+                worst_ticks[stage] = max(cost, worst_ticks.get(stage, cost), key=_total_us)
+        return cls(
+            modules=max((tile.modules for tile in tiles), key=_live_bytes),
+            boot_peak_bytes=max(tile.boot_peak_bytes for tile in tiles),
+            min_heap_bytes=max(tile.min_heap_bytes for tile in tiles),
+            allocated_after_boot_bytes=max(tile.allocations.total() for tile in tiles),
+            allocations=dict(allocations.most_common()),
+            leaked_bytes=max(map(_leaked_bytes, tiles)),
+            stack_depth=max(tile.stack_depth for tile in tiles),
+            worst_ticks=worst_ticks,
+            boots=len(tiles),
+        )
+
+    @property
+    def code_bytes(self) -> int:
+        return sum(module.code_bytes for module in self.modules.values())
+
+    @property
+    def data_bytes(self) -> int:
+        return sum(module.data_bytes for module in self.modules.values())
+
+    @property
+    def worst_tick_us(self) -> int:
+        return ceil(max(map(_total_us, self.worst_ticks.values()), default=0))
+
+    def blame(self, limit: str) -> str:
+        """Say where a figure comes from, if that is known."""
+        if limit in ("allocated_after_boot_bytes", "leaked_bytes") and self.allocations:
+            lines = [f"{file}, line {line}" for file, line in self.allocations]
+            more = " and more" if len(lines) > _LINES_NAMED else ""
+            return f"it allocates at {' and '.join(lines[:_LINES_NAMED])}{more}"
+        if limit == "worst_tick_us":
+            stage = max(self.worst_ticks, key=lambda stage: self.worst_ticks[stage].total_us)
+            return f"{stage}: {describe_tick(self.worst_ticks[stage])}"
+        return ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **{figure: getattr(self, figure) for figure, _, _ in FIGURES.values()},
+            "modules": {name: asdict(module) for name, module in self.modules.items()},
+            "allocations": [
+                {"file": file, "line": line, "bytes": size}
+                for (file, line), size in self.allocations.items()
+            ],
+            "worst_tick_us_by_stage": {
+                stage: ceil(cost.total_us) for stage, cost in self.worst_ticks.items()
+            },
+        }
+
+
+@dataclass(frozen=True)
+class Report:
+    """The figures of every app that booted, and what is wrong with them.
+
+    Attributes:
+        failure: The crash that cut the workload short, if one did.
+        error: Why the workload was cut short, by a crash or otherwise.
+    """
+
+    apps: Mapping[str, AppFigures]
+    limits: Limits
+    tiles: int
+    sim_seconds: float
+    failure: Failure | None = None
+    error: str | None = None
+
+    @property
+    def overruns(self) -> list[Overrun]:
+        return [
+            Overrun(app, limit, allowed, measured, figures.blame(limit))
+            for app, figures in self.apps.items()
+            for limit, allowed in self.limits.of(app).items()
+            if (measured := getattr(figures, FIGURES[limit][0])) > allowed
+        ]
+
+    @property
+    def problems(self) -> list[str]:
+        return [*filter(None, [self.error]), *map(str, self.overruns)]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "apps": {app: figures.to_json() for app, figures in self.apps.items()},
+            "over": [asdict(overrun) for overrun in self.overruns],
+            "failures": [_failure_json(self.failure)] if self.failure else [],
+            "error": self.error,
+            "tiles": self.tiles,
+            "sim_seconds": self.sim_seconds,
+        }
+
+
+def describe_tick(cost: TickCost) -> str:
+    parts = {
+        "receiving": cost.feeds_us,
+        "logic": cost.tick_us,
+        "drawing": cost.draw_us,
+        "collecting": cost.collection_us,
+    }
+    return ", ".join(f"{name} {us / 1000:.1f} ms" for name, us in parts.items() if us >= 50)
+
+
+def _failure_json(failure: Failure) -> dict[str, Any]:
+    cause = failure.cause
+    return {
+        "tile": failure.tile,
+        "ms": failure.ms,
+        "error": cause.error,
+        "traceback": cause.traceback,
+    }
+
+
+def _total_us(cost: TickCost) -> float:
+    return cost.total_us
+
+
+def _live_bytes(modules: Mapping[str, ModuleBytes]) -> int:
+    return sum(module.code_bytes + module.data_bytes for module in modules.values())
+
+
+def _leaked_bytes(tile: Measurement) -> int:
+    """Return the growth since boot, if the live heap was still setting records to the end.
+
+    The last half and the quarter before it must each bring one. Spans that double are sure to
+    catch a growing list, which takes twice the room half as often.
+    """
+    quarter, half, whole = (
+        max(size for ms, size in tile.live_bytes.items() if ms <= tile.uptime_ms // parts)
+        for parts in (4, 2, 1)
+    )
+    is_leak = quarter < half and half + _LEAST_LEAK_BYTES <= whole
+    return whole - tile.live_bytes[0] if is_leak else 0

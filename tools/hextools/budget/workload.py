@@ -1,0 +1,53 @@
+"""What all workloads share: a table on which some tiles are measured and drawn."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from hexsim import SimTile, Table
+from hexsim.engines.micropython.meter import Measurement, MeasuringEngine
+
+_FRAME_S = 0.02
+
+
+class Workload(ABC):
+    """Puts firmware through what it will meet on a real table.
+
+    Attributes:
+        tiles: How many tiles the layout has.
+        on_progress: Told now and then what is happening.
+    """
+
+    def __init__(self, tiles: int, heap_bytes: int) -> None:
+        self.tiles = tiles
+        self.on_progress: Callable[[str], None] = lambda _: None
+        self._heap_bytes = heap_bytes
+        self._engines: list[MeasuringEngine] = []
+        self._tables: list[Table] = []
+
+    @abstractmethod
+    def run(self) -> None:
+        """Play it all. What was measured before an exception still counts."""
+
+    @property
+    def sim_seconds(self) -> float:
+        return sum(table.seconds for table in self._tables)
+
+    def measurements(self) -> list[Measurement]:
+        return [tile for engine in self._engines for tile in engine.measurements()]
+
+    def _new_engine(self, stage: str) -> MeasuringEngine:
+        engine = MeasuringEngine(self._heap_bytes)
+        engine.stage = stage
+        self._engines.append(engine)
+        return engine
+
+    def _watch(self, table: Table, measured: list[SimTile]) -> None:
+        """Draw these tiles at 50 frames a second, as their boards would."""
+
+        def draw() -> None:
+            for tile in measured:
+                _ = tile.lights
+            table.after(_FRAME_S, draw)
+
+        self._tables.append(table)
+        draw()

@@ -1,0 +1,68 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hextools.commands._options import (
+    EngineName,
+    HeapOption,
+    JsonOption,
+    LayoutOption,
+    LinkName,
+    LinkOption,
+    LossOption,
+    SeedOption,
+)
+
+
+def budget(
+    target: Annotated[
+        str, typer.Argument(metavar="[GAME|SKETCH.py]", show_default=False)
+    ] = "hexxagon",
+    heap: HeapOption = None,
+    limits_file: Annotated[
+        Path | None, typer.Option("--limits", metavar="FILE", help="A TOML file of limits.")
+    ] = None,
+    layout: LayoutOption = None,
+    seed: SeedOption = 0,
+    link: LinkOption = LinkName.UART,
+    loss: LossOption = 0,
+    seconds: Annotated[
+        float | None, typer.Option(help="How long to run a sketch: 20 unless given.")
+    ] = None,
+    sample: Annotated[int, typer.Option(min=1, help="How many board tiles to measure.")] = 8,
+    engine: Annotated[EngineName, typer.Option(hidden=True)] = EngineName.MICROPYTHON,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure memory and time on real MicroPython, and fail if they are over a limit."""
+    from rich.console import Console
+
+    from hexsim import InputError
+    from hextools.budget import Limits, measure, read_limits, text
+
+    if engine != EngineName.MICROPYTHON:
+        raise InputError("budgets are measured on the micropython engine; leave --engine out")
+    limits = read_limits(limits_file) if limits_file else Limits()
+    if heap is not None:
+        limits = limits.overridden(heap_bytes=heap)
+    with Console(stderr=True).status("starting") as status:
+        report = measure(
+            target,
+            limits,
+            layout=layout,
+            seed=seed,
+            link=link,
+            loss=loss,
+            seconds=seconds,
+            sample=sample,
+            on_progress=status.update,
+        )
+
+    typer.echo(json.dumps(report.to_json()) if as_json else "\n".join(text.lines_of(report)))
+    if report.failure:
+        typer.echo(report.failure.cause.traceback, err=True)
+    for problem in report.problems:
+        typer.echo(f"hextile: {problem}", err=True)
+    if not report.ok:
+        raise typer.Exit(1)
