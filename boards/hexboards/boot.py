@@ -1,0 +1,82 @@
+"""A tile's life on a board: start, run, and after a crash show a code and start again."""
+
+import gc
+import sys
+from os import urandom
+from time import sleep_ms, ticks_ms
+
+from machine import Pin, soft_reset, unique_id
+
+from hexboards.lights import Lights
+from hexboards.loop import run
+from hextile.color import BLUE, OFF, RED
+from hextile.compat import const
+from hextile.runtime import Runtime
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from types import ModuleType
+
+    from hexboards.contracts import Link
+
+_BAUD = const(115_200)
+_AIRTIME_MS = const(2)
+
+# Crash codes: how many lights blink red.
+_RUN_FAILED = const(1)
+_START_FAILED = const(2)
+_OUT_OF_MEMORY = const(3)
+_LINKS_FAILED = const(4)
+
+_BLINKS = const(6)
+_BLINK_MS = const(250)
+
+
+def boot(board: "ModuleType", open_links: "Callable[..., Iterable[Link]]", app: str) -> None:
+    """Run the sketch whose module is named `app`. Ctrl-C, or the button at power-on, ends it."""
+    button = Pin(board.BUTTON, Pin.IN, Pin.PULL_UP)
+    lights = Lights(board.LEDS, board.BRIGHTNESS)
+    # Made now, because a crash may leave no memory.
+    colors = [OFF] * 6
+    _flash(lights, colors, OFF, 6, 1)
+    if not button.value():
+        _flash(lights, colors, BLUE, 1, 1)
+        print("hextile: the button is held, so", app, "was not started")
+        return
+
+    links: list[Link] = []
+    code = _LINKS_FAILED
+    try:
+        for link in open_links(board.FACES, _BAUD):
+            links.append(link)
+        code = _START_FAILED
+        __import__(app)
+        seed = int.from_bytes(urandom(4), "little") >> 2
+        runtime = Runtime(sys.modules[app], unique_id(), seed, _AIRTIME_MS, ticks_ms())
+        gc.collect()
+        code = _RUN_FAILED
+        run(runtime, links, lights, button)
+    except Exception as error:
+        sys.print_exception(error)  # type: ignore[attr-defined]
+        if isinstance(error, MemoryError):
+            code = _OUT_OF_MEMORY
+    finally:
+        for link in links:
+            link.deinit()
+
+    blinks = 0
+    # A button still held at the restart would leave the tile at the REPL.
+    while blinks < _BLINKS or not button.value():
+        _flash(lights, colors, OFF, 6, _BLINK_MS)
+        _flash(lights, colors, RED, code, _BLINK_MS)
+        blinks += 1
+    # Unlike a hard reset this keeps USB up, so a terminal stays connected.
+    soft_reset()
+
+
+def _flash(lights: Lights, colors: "list[int]", color: int, count: int, ms: int) -> None:
+    for index in range(6):
+        colors[index] = color if index < count else OFF
+    lights.show(colors)
+    sleep_ms(ms)

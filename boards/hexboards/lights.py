@@ -1,0 +1,41 @@
+"""Six WS2812 LEDs in a chain, from face 0 clockwise."""
+
+from machine import Pin, bitstream
+
+from hextile.color import dim
+from hextile.compat import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_HIGH_LOW = const(0)
+# High and low for a 0 bit, then for a 1 bit.
+_TIMING_NS = (400, 850, 800, 450)
+
+
+class Lights:
+    """Shows colours scaled to `brightness`, 0 to 255, which caps the current."""
+
+    def __init__(self, pin: "int | str", brightness: int) -> None:
+        self._pin = Pin(pin, Pin.OUT, value=0)
+        self._brightness = brightness
+        self._shown = [-1] * 6
+        self._grb = bytearray(18)
+
+    def show(self, colors: "Sequence[int]") -> None:
+        shown = self._shown
+        grb = self._grb
+        changed = False
+        for index in range(6):
+            color = colors[index]
+            if color != shown[index]:
+                shown[index] = color
+                color = dim(color, self._brightness)
+                grb[3 * index] = color >> 8 & 255
+                grb[3 * index + 1] = color >> 16
+                grb[3 * index + 2] = color & 255
+                changed = True
+        # Interrupts are off while the bits go out, so they go only when needed.
+        if changed:
+            bitstream(self._pin, _HIGH_LOW, _TIMING_NS, grb)

@@ -1,0 +1,79 @@
+"""The main loop of every board: poll, tick, send, draw, rest. It allocates nothing."""
+
+from time import sleep_ms, ticks_ms
+
+from hextile.compat import buffer, const
+from hextile.timer import ticks_diff
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from machine import Pin
+
+    from hexboards.contracts import Link
+    from hexboards.lights import Lights
+    from hextile.runtime import Runtime
+
+_DRAW_MS = const(20)
+# One frame's airtime. Twice this must fit in the time that the runtime allows for an answer.
+_POLL_MS = const(2)
+_MAX_FEED = const(32)
+_FULL_CHUNK = bytes(_MAX_FEED)
+
+
+def run(runtime: "Runtime", links: "list[Link]", lights: "Lights", button: "Pin") -> None:
+    """Drive a tile until an exception stops it."""
+    chunk = buffer(_MAX_FEED)
+    ticked_ms = drawn_ms = ticks_ms()
+    wait_ms = busy = 0
+    was_pressed = False
+    while True:
+        has_news = _receive(runtime, links, chunk)
+        still_busy = _still_sending(links, busy) if busy else 0
+        pressed = not button.value()
+        now_ms = ticks_ms()
+        is_due = ticks_diff(now_ms, ticked_ms) >= wait_ms
+        if is_due or has_news or still_busy != busy or pressed != was_pressed:
+            wait_ms = runtime.tick(now_ms, pressed, still_busy)
+            busy = still_busy | _send(runtime, links)
+            ticked_ms = now_ms
+            was_pressed = pressed
+        elif ticks_diff(now_ms, drawn_ms) < _DRAW_MS:
+            sleep_ms(min(_POLL_MS, wait_ms - ticks_diff(now_ms, ticked_ms)))
+        if ticks_diff(now_ms, drawn_ms) >= _DRAW_MS:
+            lights.show(runtime.draw(now_ms))
+            drawn_ms = now_ms
+
+
+def _receive(runtime: "Runtime", links: "list[Link]", chunk: bytearray) -> bool:
+    """Feed the runtime what has arrived. Return whether it asks for a tick."""
+    has_news = False
+    index = 0
+    for link in links:
+        # Counted once, so that a babbling neighbour cannot hold the loop here.
+        waiting = link.any()
+        while waiting > 0:
+            chunk[:] = _FULL_CHUNK
+            chunk[waiting:] = b""
+            link.readinto(chunk)
+            has_news |= runtime.feed(index, chunk)
+            waiting -= _MAX_FEED
+        index += 1
+    return has_news
+
+
+def _still_sending(links: "list[Link]", busy: int) -> int:
+    for index in range(6):
+        if busy >> index & 1 and links[index].txdone():
+            busy ^= 1 << index
+    return busy
+
+
+def _send(runtime: "Runtime", links: "list[Link]") -> int:
+    """Start the frames of the last tick. Return a bit for each face that had one."""
+    started = index = 0
+    for frame in runtime.outbox:
+        if frame:
+            links[index].write(frame)
+            started |= 1 << index
+        index += 1
+    return started

@@ -1,0 +1,31 @@
+import sys
+import time
+import traceback
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def fresh_modules():
+    """Forget the firmware modules that a test imports, since they hold its fakes."""
+    before = set(sys.modules)
+    yield
+    for name in set(sys.modules) - before:
+        if name.startswith(("hexboards.", "hexgames.selftest", "sketch")):
+            del sys.modules[name]
+
+
+@pytest.fixture
+def hardware(monkeypatch, fresh_modules):
+    """The fake `machine`, `rp2` and `time`, in place for the test's imports."""
+    spec = spec_from_file_location("fake_hardware", Path(__file__).with_name("fake_hardware.py"))
+    fake = module_from_spec(spec)
+    spec.loader.exec_module(fake)
+    monkeypatch.setitem(sys.modules, "machine", fake)
+    monkeypatch.setitem(sys.modules, "rp2", fake)
+    monkeypatch.setattr(time, "ticks_ms", fake.ticks_ms, raising=False)
+    monkeypatch.setattr(time, "sleep_ms", fake.sleep_ms, raising=False)
+    monkeypatch.setattr(sys, "print_exception", traceback.print_exception, raising=False)
+    return fake

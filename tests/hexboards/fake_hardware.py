@@ -1,0 +1,215 @@
+"""Stands in for `machine`, `rp2` and `time`, on CPython and on MicroPython.
+
+Serial lines move a byte every 87 µs of a fake clock. A call that would block or misbehave on a
+chip fails an assertion. Nothing here allocates once a port has started.
+"""
+
+BYTE_US = 87
+CLOCK_READ_US = 100
+# From the mimxrt port's board definition.
+TEENSY_TX_RX = {
+    1: ("D1", "D0"),
+    2: ("D8", "D7"),
+    3: ("D14", "D15"),
+    4: ("D17", "D16"),
+    5: ("D20", "D21"),
+    6: ("D24", "D25"),
+}
+
+
+class World:
+    def __init__(self):
+        self.elapsed_us = 0
+        self.slept_us = 0
+        self.start_ms = 2**30 - 1000
+        self.wires = {}  # From a TX pin to an RX pin.
+        self.senders = []
+        self.receivers = {}
+        self.pulled_up = set()
+        self.grounded = set()
+        self.leds = bytearray(18)
+        self.led_writes = 0
+        self.watcher = None  # Called whenever time has passed.
+
+    def spend(self, us):
+        count = (self.elapsed_us + us) // BYTE_US - self.elapsed_us // BYTE_US
+        self.elapsed_us += us
+        for sender in self.senders:
+            for _ in range(min(count, sender.count)):
+                byte = sender.next_byte()
+                receiver = self.receivers.get(self.wires.get(sender.tx))
+                if receiver:
+                    receiver.deliver(byte)
+        if self.watcher:
+            self.watcher()
+
+
+world = World()
+
+
+def ticks_ms():
+    world.spend(CLOCK_READ_US)
+    return (world.start_ms + world.elapsed_us // 1000) % 2**30
+
+
+def sleep_ms(ms):
+    assert ms > 0
+    world.slept_us += ms * 1000
+    world.spend(ms * 1000)
+
+
+def unique_id():
+    return b"fakechip"
+
+
+def soft_reset():
+    raise SystemExit
+
+
+def bitstream(pin, encoding, timing, data):
+    assert pin.mode == Pin.OUT
+    assert encoding == 0
+    assert len(data) == 18
+    world.leds[:] = data
+    world.led_writes += 1
+
+
+class Pin:
+    IN, OUT, PULL_UP = 0, 1, 1
+
+    def __init__(self, name, mode=None, pull=None, *, value=None):
+        self.name = name
+        self.mode = mode
+        if pull == Pin.PULL_UP:
+            world.pulled_up.add(name)
+
+    def value(self):
+        assert self.name in world.pulled_up
+        return 0 if self.name in world.grounded else 1
+
+
+class UART:
+    def __init__(self, number, baud, *, tx=None, rx=None):
+        assert baud == 115_200
+        if tx:
+            assert tx.name in ((0, 12, 16, 28), (4, 8, 20, 24))[number]
+            assert rx.name in world.pulled_up
+        self.tx, self.rx = (tx.name, rx.name) if tx else TEENSY_TX_RX[number]
+        self.count = 0
+        self._out = bytearray(256)
+        self._length = 0
+        self._ring = bytearray(256)
+        self._received = self._taken = 0
+        world.senders.append(self)
+        world.receivers[self.rx] = self
+
+    def next_byte(self):
+        self.count -= 1
+        return self._out[self._length - self.count - 1]
+
+    def deliver(self, byte):
+        if self.any() < 256:
+            self._ring[self._received % 256] = byte
+            self._received += 1
+
+    def any(self):
+        return self._received - self._taken
+
+    def readinto(self, chunk):
+        assert len(chunk) <= self.any(), "this read would block"
+        for index in range(len(chunk)):
+            chunk[index] = self._ring[self._taken % 256]
+            self._taken += 1
+
+    def write(self, frame):
+        assert self.txdone(), "this write would block"
+        self.count = self._length = len(frame)
+        self._out[: len(frame)] = frame
+
+    def txdone(self):
+        return not self.count
+
+    def deinit(self):
+        del world.receivers[self.rx]
+
+
+class PIO:
+    OUT_HIGH, SHIFT_RIGHT, JOIN_RX = 3, 1, 2
+
+
+def asm_pio(**options):
+    return lambda function: function
+
+
+class StateMachine:
+    def __init__(self, number, program, rate_hz, **pins):
+        assert number < 8
+        assert rate_hz == 8 * 115_200
+        self.sends = program.__name__ == "transmit"
+        first, second = ("out_base", "set_base") if self.sends else ("in_base", "jmp_pin")
+        assert pins[first] is pins[second]
+        self.pin = pins[first].name
+        assert self.sends or self.pin in world.pulled_up
+        self.request = (0, 1, 2, 3, 8, 9, 10, 11)[number] + (0 if self.sends else 4)
+        self.running = False
+
+    def active(self, running):
+        self.running = running
+
+
+class DMA:
+    MEMORY_ADDRESS = 0x2001_2350
+
+    def __init__(self):
+        self.count = self.write = self._reload = self._offset = 0
+        self._machine = self._memory = self._control = self.tx = None
+
+    def pack_ctrl(self, **fields):
+        return fields
+
+    def config(self, *, read=None, write=None, count=None, ctrl=None, trigger=False):
+        assert not self.count, "the channel is busy"
+        if isinstance(write, StateMachine):
+            assert ctrl == {"size": 0, "inc_write": False, "treq_sel": write.request}
+            self._machine, self.tx = write, write.pin
+            world.senders.append(self)
+        elif isinstance(write, bytearray):
+            self._memory, self.write = write, DMA.MEMORY_ADDRESS
+        elif write:
+            self.write = write
+        if isinstance(read, StateMachine):
+            assert (ctrl["size"], ctrl["inc_read"], ctrl["ring_sel"]) == (0, False, True)
+            assert ctrl["treq_sel"] == read.request
+            self._machine, self._control = read, ctrl
+            world.receivers[read.pin] = self
+        elif read:
+            self._memory, self._offset = read, 0
+        if count:
+            assert count < 2**28
+            self._reload = count
+        if trigger:
+            self.count = self._reload
+
+    def active(self, start=False):
+        if start:
+            assert not self.count
+            self.count = self._reload
+        return self.count > 0
+
+    def next_byte(self):
+        assert self._machine.running
+        self.count -= 1
+        self._offset += 1
+        return self._memory[self._offset - 1]
+
+    def deliver(self, byte):
+        if self.count and self._machine.running:
+            assert self.write >= DMA.MEMORY_ADDRESS
+            self._memory[self.write - DMA.MEMORY_ADDRESS] = byte
+            mask = (1 << self._control["ring_size"]) - 1
+            self.write = self.write & ~mask | (self.write + 1) & mask
+            self.count -= 1
+
+    def close(self):
+        if not self._machine.sends:
+            del world.receivers[self._machine.pin]

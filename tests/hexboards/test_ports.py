@@ -1,0 +1,174 @@
+"""Each port's start and main loop, against fake hardware."""
+
+import subprocess
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from hextools.apps import find_app
+from hextools.deploy.board import BOARD_NAMES, find_board
+from hextools.deploy.folder import write_folder
+from hextools.deploy.image import make_image
+
+every_board = pytest.mark.parametrize("name", BOARD_NAMES)
+
+
+def cross_wires(name):
+    """Join each face to the opposite one. On a Pico that pairs the UARTs with PIO."""
+    faces = find_board(name).faces
+    return {face.tx: faces[(index + 3) % 6].rx for index, face in enumerate(faces)}
+
+
+def colors(world):
+    leds = world.leds
+    return [leds[at + 1] << 16 | leds[at] << 8 | leds[at + 2] for at in range(0, 18, 3)]
+
+
+@pytest.fixture
+def run(hardware, tmp_path, monkeypatch):
+    """Boot a board and press Ctrl-C later. `script` sees the time in ms as it passes."""
+
+    def run(name, seconds, sketch=None, script=lambda ms: None):
+        def watch():
+            script(hardware.world.elapsed_us // 1000)
+            if hardware.world.elapsed_us > seconds * 1e6:
+                raise KeyboardInterrupt
+
+        if sketch:
+            (tmp_path / "sketch.py").write_text(sketch, encoding="utf-8")
+            monkeypatch.syspath_prepend(tmp_path)
+        hardware.world.watcher = watch
+        board = import_module(f"hexboards.{name}")
+        links = import_module(f"hexboards.{board.PORT}_links")
+        try:
+            app = "sketch" if sketch else "hexgames.selftest"
+            import_module("hexboards.boot").boot(board, links.open_links, app)
+        except KeyboardInterrupt:
+            return "interrupted"
+        except SystemExit:
+            return "restarted"
+        return "at the REPL"
+
+    return run
+
+
+@every_board
+def test_selftest_passes_on_cross_wired_faces(name, run, hardware, capsys):
+    hardware.world.wires = cross_wires(name)
+    assert run(name, 4) == "interrupted"
+    heard = [f"face {face} hears face {(face + 3) % 6} with quality 100" for face in range(6)]
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[1:6] == heard[1:]
+    assert lines[-1] == "all six faces pass"
+    assert not hardware.world.receivers, "Ctrl-C must stop whatever writes to the heap"
+
+
+@every_board
+def test_the_built_image_runs_on_micropython_with_the_heap_locked(name, unix_micropython, tmp_path):
+    write_folder(make_image(find_app("selftest"), find_board(name)), tmp_path)
+    driver = f"""
+import micropython, sys
+sys.path.append({str(Path(__file__).parent)!r})
+import fake_hardware
+for module in ("machine", "rp2", "time"):
+    sys.modules[module] = fake_hardware
+world = fake_hardware.world
+world.wires = {cross_wires(name)!r}
+button = {find_board(name).button!r}
+world.grounded = grounded = [None]
+locked = False
+
+def watch():
+    global locked
+    # The main loop's first rest.
+    if world.slept_us > 1000 and not locked:
+        locked = True
+        micropython.heap_lock()
+    grounded[0] = button if 4_000_000 < world.elapsed_us < 4_100_000 else None
+    if world.elapsed_us > 5_000_000:
+        micropython.heap_unlock()
+        raise KeyboardInterrupt
+
+world.watcher = watch
+try:
+    import main
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    command = [unix_micropython, "-c", driver]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=60)
+    assert done.stdout.splitlines()[-3:] == ["all six faces pass", "single click", "interrupted"]
+
+
+@every_board
+def test_lights_are_grb_capped_and_written_only_on_change(name, run, hardware):
+    sketch = "def loop(tile):\n    tile.set_color(0xFFFFFF)\n    tile.faces[4].set_color(0xFF8000)"
+    run(name, 1, sketch)
+    assert colors(hardware.world) == [0x404040] * 4 + [0x402000, 0x404040]
+    assert hardware.world.led_writes == 2
+
+
+@every_board
+def test_an_idle_tile_rests_and_keeps_time_across_the_wrap(name, run, hardware, capsys):
+    run(name, 2, "def loop(tile):\n    print(tile.serial)")
+    lines = capsys.readouterr().out.splitlines()
+    assert set(lines) == {"b'fakechip'"}
+    assert len(lines) in (100, 101)
+    assert hardware.world.slept_us > 0.85 * hardware.world.elapsed_us
+
+
+@every_board
+def test_the_button_at_power_on_leaves_the_repl_free(name, run, hardware):
+    hardware.world.grounded.add(find_board(name).button)
+    assert run(name, 1, "raise AssertionError") == "at the REPL"
+    assert colors(hardware.world) == [0x000040, 0, 0, 0, 0, 0]
+    assert not hardware.world.senders
+
+
+@pytest.mark.parametrize(
+    ("sketch", "code", "error"),
+    [
+        ("def loop(tile):\n    1 // 0", 1, "ZeroDivisionError"),
+        ("def loop(tile): pass\ndef draw(tile): tile.colors[0] = None", 1, "TypeError"),
+        ("import absent", 2, "No module named"),
+        ("def setup(tile):\n    tile.nothing\ndef loop(tile): pass", 2, "AttributeError"),
+        ("def loop(tile):\n    raise MemoryError", 3, "MemoryError"),
+    ],
+)
+def test_a_crash_shows_its_code_prints_and_restarts(sketch, code, error, run, hardware, capsys):
+    assert run("rpi_pico", 10, sketch) == "restarted"
+    assert colors(hardware.world) == [0x400000] * code + [0] * (6 - code)
+    assert error in capsys.readouterr().err
+    assert not hardware.world.receivers
+
+
+def test_links_that_cannot_open_have_their_own_code(run, hardware):
+    del hardware.TEENSY_TX_RX[6]
+    assert run("teensy40", 10) == "restarted"
+    assert colors(hardware.world) == [0x400000] * 4 + [0, 0]
+    assert not hardware.world.receivers
+
+
+def test_the_restart_waits_for_the_press_that_crashed_it(run, hardware):
+    def hold(ms):
+        hardware.world.grounded = {find_board("rpi_pico").button} if 100 < ms < 8000 else set()
+
+    assert (
+        run("rpi_pico", 10, "def loop(tile):\n    assert not tile.button.down", hold) == "restarted"
+    )
+    assert hardware.world.elapsed_us >= 8_000_000
+
+
+@every_board
+def test_a_babbling_face_stops_no_other(name, run, hardware, capsys):
+    hardware.world.wires = cross_wires(name)
+
+    def babble(ms):
+        if receiver := hardware.world.receivers.get(find_board(name).faces[0].rx):
+            for byte in range(100):
+                receiver.deliver(byte)
+
+    run(name, 3.5, script=babble)
+    output = capsys.readouterr().out
+    assert output.count("quality 100") == 4
