@@ -1,0 +1,119 @@
+"""`hextile build`, and the board files that it reads."""
+
+from pathlib import Path
+
+import pytest
+
+from hextools.deploy.board import find_board
+from hextools.deploy.plan import parse_record
+
+PICO_FILE = find_board("rpi_pico").path.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def build(hextile, tmp_path):
+    def build(app, *options, board="rpi_pico"):
+        return hextile("build", app, "--board", board, "--out", tmp_path / "out", *options)
+
+    return build
+
+
+def listing(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_only_what_is_imported_is_built(build, sketch, tmp_path):
+    sketch("unused")
+    assert build(sketch(), board="teensy40")[0] == 0
+    files = listing(tmp_path / "out")
+    assert files >= {"main.py", "lib/glow.mpy", "lib/palette.mpy", "lib/hexboards/teensy40.mpy"}
+    unwanted = ("unused", "hexgames", "paint", "contracts", "pio", "rp2", "pico")
+    assert [path for path in files for word in unwanted if word in path] == []
+
+
+def test_a_rebuild_removes_its_own_stale_files_only(build, sketch, tmp_path):
+    build("selftest")
+    (tmp_path / "out/lib/mine.py").touch()
+    build(sketch())
+    assert "lib/mine.py" in listing(tmp_path / "out")
+    assert not (tmp_path / "out/lib/hexgames").exists()
+
+
+def test_a_users_file_is_never_overwritten(build, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/main.py").write_bytes(b"mine")
+    status, output = build("selftest")
+    assert (status, "main.py" in output) == (2, True)
+    assert listing(tmp_path / "out") == {"main.py"}
+
+
+@pytest.mark.parametrize("path", ["boot.py", "lib/../boot.py", "/lib/a.py", "lib/a.txt"])
+def test_a_damaged_record_names_no_file_outside_an_image(path):
+    assert parse_record(f"{'0' * 64}  {path}\n".encode() + b"\xff") == set()
+
+
+def test_the_manifest_freezes_every_file(build, sketch, tmp_path):
+    assert build(sketch(), "--manifest")[0] == 0
+    frozen = set()
+
+    def module(path, base_path="."):
+        frozen.add(Path(base_path, path).as_posix())
+
+    exec((tmp_path / "out/manifest.py").read_bytes(), {"include": str, "module": module})
+    assert frozen == listing(tmp_path / "out") - {"manifest.py", "hextile.sha256"}
+    assert "lib/glow.py" in frozen
+
+
+@pytest.mark.parametrize("options", [(), ("--source",)])
+def test_a_syntax_error_is_found_on_the_host(options, build, tmp_path):
+    (tmp_path / "broken.py").write_text("\ndef loop(tile)\n", encoding="utf-8")
+    status, output = build(tmp_path / "broken.py", *options)
+    assert (status, "broken.py, line 2" in output) == (1, True)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["time", "machine", "hextile"])
+def test_a_sketch_named_like_a_module_of_the_port_is_refused(name, build, tmp_path):
+    (tmp_path / f"{name}.py").write_text("def loop(tile): pass\n", encoding="utf-8")
+    status, output = build(tmp_path / f"{name}.py")
+    assert (status, "rename it" in output) == (2, True)
+
+
+def test_a_users_board_file_is_built_in_as_windows_saves_it(build, tmp_path):
+    text = PICO_FILE.replace("LEDS = 28", "LEDS = 7")
+    (tmp_path / "my board.py").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert build("selftest", "--source", board=tmp_path / "my board.py")[0] == 0
+    assert (tmp_path / "out/lib/hexboards/custom.py").read_bytes() == text.encode()
+    assert "boot(hexboards.custom," in (tmp_path / "out/main.py").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("LEDS = 28", "", "must also set LEDS"),
+        ("LEDS = 28", "LED = 28", "line 15: a board file only sets"),
+        ("LEDS = 28", "LEDS = Pin(28)", "line 15: LEDS takes plain numbers"),
+        ("LEDS = 28", "LEDS = = 28", "line 15: invalid syntax"),
+        ("LEDS = 28", "LEDS = 27", "line 15: LEDS uses the pin 27, which is taken"),
+        ("LEDS = 28", "LEDS = 30", "go from 0 to 29"),
+        ("LEDS = 28", "LEDS = 'GP28'", "go from 0 to 29"),
+        ("= 64", "= 256", "BRIGHTNESS must be from 1 to 255"),
+        ('"rp2"', '"esp32"', "PORT must be"),
+        ('"rp2"', '"mimxrt"', "this port names its pins"),
+        ("(1, 20, 21),", "", "six faces"),
+        ("(1, 20, 21)", "(0, 12, 13)", "uses UART 0 twice"),
+        ("(1, 20, 21)", "(2, 20, 21)", 'has 0, 1 and "PIO"'),
+        ("(1, 20, 21)", "('PIO', 20, 21)", "has 5 PIO faces"),
+        ("(1, 20, 21)", "(1, 21, 20)", "pins are 4/5, 8/9, 20/21, 24/25"),
+    ],
+)
+def test_a_mistake_in_a_board_file_is_named(old, new, message, build, tmp_path):
+    (tmp_path / "board.py").write_text(PICO_FILE.replace(old, new), encoding="utf-8")
+    status, output = build("selftest", board=tmp_path / "board.py")
+    assert (status, output.count("\n")) == (2, 1)
+    assert message in output
+
+
+def test_an_unknown_board_lists_the_known(build):
+    status, output = build("selftest", board="pico")
+    assert (status, "rpi_pico, rpi_pico2, teensy40" in output) == (2, True)

@@ -1,0 +1,239 @@
+"""`hextile flash`, through mpremote, against a real MicroPython REPL."""
+
+import errno
+import shutil
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+import serial
+
+from hextools.deploy import ports
+
+
+@pytest.fixture
+def built(hextile, tmp_path):
+    """Return the files that `hextile build` gives for an app."""
+
+    def built(app, *options, board="rpi_pico"):
+        folder = tmp_path / "built"
+        assert hextile("build", app, "--board", board, "--out", folder, *options)[0] == 0
+        found = (path for path in folder.rglob("*") if path.is_file())
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+    return built
+
+
+@pytest.fixture
+def flashed(built, plug_in, tmp_path):
+    """Plug in a board that already has an app."""
+
+    def flashed(app, **options):
+        built(app)
+        shutil.rmtree(tmp_path / "flash", ignore_errors=True)
+        shutil.copytree(tmp_path / "built", tmp_path / "flash")
+        return plug_in(**options)
+
+    return flashed
+
+
+@pytest.fixture
+def attach(monkeypatch):
+    """Say what the host's list of ports holds: one set of boards for each time it is asked."""
+
+    def attach(*moments):
+        remaining = list(moments)
+
+        def comports():
+            if not remaining:
+                raise KeyboardInterrupt
+            stranger = SimpleNamespace(device="/no/such/modem", vid=0x1234, pid=5)
+            boards = remaining.pop(0)
+            return [stranger, *(SimpleNamespace(device=b.port, vid=0x2E8A, pid=5) for b in boards)]
+
+        monkeypatch.setattr(ports.list_ports, "comports", comports)
+        monkeypatch.setattr(ports, "_POLL_S", 0)
+
+    return attach
+
+
+def test_a_fresh_board_gets_the_build_and_imports_it(hextile, plug_in, built):
+    board = plug_in(disguise=None)
+    status, output = hextile("flash", "selftest", "--board", "rpi_pico", "--port", board.port)
+    assert status == 0
+    assert "MicroPython on a PC" in output
+    board.unplug()
+    assert board.restarts == 1
+    assert board.files() == built("selftest")
+    start = "import hexgames.selftest as app, hextile.runtime as runtime\n"
+    start += "print(runtime.Runtime(app, b'id', 1, 2, 0).tile.faces[5].index)"
+    assert board.evaluate(start) == "5"
+
+
+def test_an_update_moves_only_what_changed_and_spares_the_user(hextile, flashed, built, sketch):
+    board = flashed(sketch("old"), running="while True: pass")
+    theirs = {"notes.txt": b"mine", "lib/sensor.py": b"", "lib/hextile/patch.py": b"pass"}
+    for path, data in theirs.items():
+        (board.root / path).write_bytes(data)
+    runtime = (board.root / "lib/hextile/runtime.mpy").stat()
+
+    status, output = hextile("flash", sketch("new", 2), "--port", board.port)
+    assert (status, "2 written" in output, "1 removed" in output) == (0, True, True)
+    assert board.files() == built(sketch("new", 2)) | theirs
+    assert (board.root / "lib/hextile/runtime.mpy").stat().st_mtime_ns == runtime.st_mtime_ns
+    assert board.evaluate("import glow; print(glow.COLOR)") == "2"
+
+    main = (board.root / "main.py").stat()
+    assert "0 written" in hextile("flash", sketch("new", 2), "--port", board.port)[1]
+    assert (board.root / "main.py").stat().st_mtime_ns == main.st_mtime_ns
+
+
+def test_a_cable_pulled_at_any_step_leaves_an_app_or_a_repl(
+    hextile, plug_in, flashed, built, sketch
+):
+    new = built(sketch("new", 2))
+    old = built(sketch("old"))
+
+    def app_in(files):
+        return {path: data for path, data in files.items() if path.startswith(("lib/", "main.py"))}
+
+    outcomes, repaired = [], []
+    for step in count(1):
+        board = flashed(sketch("old"))
+        board.pull_at = step
+        status, output = hextile("flash", sketch("new", 2), "--port", board.port)
+        board.unplug()
+        if status == 0:
+            break
+        assert (status, "flash again" in output) == (1, True)
+        left = board.files()
+        if "main.py" in left:
+            outcomes.append(["old", "new"][[app_in(old), app_in(new)].index(app_in(left))])
+        else:
+            outcomes.append("repl")
+        if left not in repaired:
+            repaired.append(left)
+            board = plug_in()
+            assert hextile("flash", sketch("new", 2), "--port", board.port)[0] == 0
+            assert board.files() == new
+    assert outcomes == sorted(outcomes, key=["old", "repl", "new"].index)
+    assert set(outcomes) == {"old", "repl", "new"}
+
+
+def test_damage_on_the_way_is_caught_before_the_switch(hextile, flashed, sketch):
+    board = flashed(sketch("old"))
+    before = board.files()
+    board.fray = lambda data: data.replace(b"COLOR", b"COLON")
+    status, output = hextile("flash", sketch("new"), "--port", board.port)
+    assert (status, "arrived damaged" in output) == (1, True)
+    assert board.files().items() >= before.items()
+
+
+def test_a_users_main_and_edits_are_kept(hextile, flashed, built, sketch):
+    board = flashed(sketch())
+    edits = {"main.py": b"print('mine')", "main.py.bak": b"older", "lib/glow.mpy": b"edited"}
+    for path, data in edits.items():
+        (board.root / path).write_bytes(data)
+    status, output = hextile("flash", sketch(), "--port", board.port)
+    assert (status, "main.py as main.py.bak2" in output) == (0, True)
+    kept = {
+        "main.py.bak": b"older",
+        "main.py.bak2": b"print('mine')",
+        "lib/glow.mpy.bak": b"edited",
+    }
+    assert board.files() == built(sketch()) | kept
+
+
+@pytest.mark.parametrize("path", ["lib/glow.py", "lib/glow.mpy", "lib/glow/__init__.py"])
+def test_a_users_file_in_the_way_stops_the_flash(path, hextile, plug_in, sketch):
+    board = plug_in()
+    (board.root / path).parent.mkdir(parents=True)
+    (board.root / path).write_bytes(b"mine")
+    status, output = hextile("flash", sketch(), "--port", board.port)
+    assert (status, f"{path} on the board" in output) == (2, True)
+    assert board.files() == {path: b"mine"}
+
+
+@pytest.mark.parametrize(
+    ("disguise", "advice"),
+    [
+        ({"mpy": 7}, "--source"),
+        ({"version": (1, 25, 0)}, "has MicroPython 1.25.0; install 1.26.0"),
+        ({"machine": "Raspberry Pi Pico2 with RP2350"}, "use --board rpi_pico2"),
+        ({"machine": "Raspberry Pi Pico W with RP2040"}, "a board file"),
+        ({"platform": "esp32", "machine": "Generic ESP32 module with ESP32"}, "a board file"),
+        ({"free_blocks": 10}, "40 KB free"),
+    ],
+)
+def test_a_board_that_will_not_do_is_left_untouched(disguise, advice, hextile, plug_in):
+    board = plug_in(disguise=disguise)
+    (board.root / "main.py").write_bytes(b"mine")
+    status, output = hextile("flash", "selftest", "--board", "rpi_pico", "--port", board.port)
+    assert (status, advice in output) == (2, True)
+    board.unplug()
+    assert (board.files(), board.restarts) == ({"main.py": b"mine"}, 1)
+
+
+def test_source_gets_past_an_mpy_mismatch(hextile, flashed, built, sketch):
+    board = flashed(sketch(), disguise={"mpy": 7})
+    assert hextile("flash", sketch(), "--port", board.port, "--source")[0] == 0
+    assert board.files() == built(sketch(), "--source")
+    assert board.evaluate("import glow, hextile.runtime; print(glow.__file__)") == "/lib/glow.py"
+
+
+def test_all_gives_each_board_its_own_port_and_goes_on_after_a_failure(
+    hextile, plug_in, flashed, built, attach
+):
+    old = plug_in("old", {"version": (1, 20, 0)})
+    teensy = flashed(
+        "selftest", disguise={"platform": "mimxrt", "machine": "Teensy 4.0 with MIMXRT1062DVJ6A"}
+    )
+    attach([old, teensy], [old, teensy])
+    status, output = hextile("flash", "selftest")
+    assert (status, "--all" in output) == (2, True)
+    status, output = hextile("flash", "selftest", "--all")
+    assert (status, "selftest is on the teensy40" in output) == (2, True)
+    assert (old.files(), teensy.files()) == ({}, built("selftest", board="teensy40"))
+
+
+def test_watch_flashes_a_port_once_each_time_that_it_appears(hextile, flashed, attach):
+    board = flashed("selftest")
+    attach([], [board], [board], [], [board])
+    status, output = hextile("flash", "selftest", "--watch")
+    assert (status, output.count("selftest is on")) == (0, 2)
+
+
+def test_the_only_board_is_found_and_none_is_explained(hextile, flashed, attach):
+    attach([flashed("selftest")], [])
+    assert hextile("flash", "selftest")[0] == 0
+    status, output = hextile("flash", "selftest")
+    assert (status, "data cable" in output) == (2, True)
+
+
+def test_a_port_that_cannot_be_opened_gets_advice(hextile, plug_in, tmp_path, monkeypatch):
+    def advice(port):
+        status, output = hextile("flash", "selftest", "--port", port)
+        assert (status, output.count("\n")) == (2, 1)
+        return output
+
+    assert "no such port" in advice(tmp_path / "absent")
+    (tmp_path / "plain").touch()
+    assert "cannot open this as a serial port" in advice(tmp_path / "plain")
+    board = plug_in()
+    with serial.Serial(board.port, exclusive=True):
+        assert "close Thonny" in advice(board.port)
+
+    # File modes do not stop root, who may be running the tests.
+    def refuse(self):
+        raise serial.SerialException(errno.EACCES, "could not open port")
+
+    monkeypatch.setattr(serial.Serial, "open", refuse)
+    assert "dialout" in advice(board.port)
+
+
+def test_a_silent_port_gets_advice(hextile, plug_in, monkeypatch):
+    monkeypatch.setattr("hextools.deploy.device._READ_TIMEOUT_S", 0.05)
+    board = plug_in()
+    board.fray = lambda data: b""
+    status, output = hextile("flash", "selftest", "--port", board.port)
+    assert (status, output.count("\n"), "hold the tile's button" in output) == (2, 1, True)

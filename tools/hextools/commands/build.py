@@ -1,0 +1,35 @@
+"""`hextile build`: the files that go on a board."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def build(
+    app: Annotated[str, typer.Argument(help="selftest, an app such as hexxagon-ai, or a sketch.")],
+    board: Annotated[
+        str, typer.Option("--board", help="rpi_pico, rpi_pico2, teensy40 or a board file.")
+    ],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write.")],
+    source: Annotated[bool, typer.Option("--source", help="Write .py files, not .mpy.")] = False,
+    manifest: Annotated[
+        bool, typer.Option("--manifest", help="Write source and a manifest.py that freezes it.")
+    ] = False,
+) -> None:
+    """Write the files that go on a board, as they lie there."""
+    from hexsim.errors import FirmwareError
+    from hextools.apps import find_app
+    from hextools.deploy.board import find_board
+    from hextools.deploy.folder import write_folder
+    from hextools.deploy.image import make_image, with_manifest
+
+    try:
+        image = make_image(find_app(app), find_board(board), source=source or manifest)
+    except FirmwareError as error:
+        typer.echo(f"hextile: {error}", err=True)
+        raise typer.Exit(1) from None
+    if manifest:
+        image = with_manifest(image)
+    write_folder(image, out)
+    typer.echo(f"{out}: {len(image)} files, {sum(map(len, image.values())):,} bytes")

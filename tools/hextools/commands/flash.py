@@ -1,0 +1,65 @@
+"""`hextile flash`: put an app on boards."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+
+
+def flash(
+    app: Annotated[str, typer.Argument(help="selftest, an app such as hexxagon-ai, or a sketch.")],
+    board: Annotated[
+        str | None,
+        typer.Option(
+            "--board", help="rpi_pico, rpi_pico2, teensy40 or a board file. Default: ask the board."
+        ),
+    ] = None,
+    port: Annotated[
+        str | None,
+        typer.Option("--port", help="Such as /dev/ttyACM0 or COM3. Default: the only board."),
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Flash every attached board.")] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Flash each board as it is plugged in, until Ctrl-C.")
+    ] = False,
+    source: Annotated[bool, typer.Option("--source", help="Copy .py files, not .mpy.")] = False,
+) -> None:
+    """Put an app on a board and start it."""
+    from hexsim.errors import FirmwareError, InputError
+    from hextools.apps import find_app
+    from hextools.deploy.board import BOARD_NAMES, find_board
+    from hextools.deploy.device import FlashError
+    from hextools.deploy.flashing import flash_port
+    from hextools.deploy.image import make_image
+    from hextools.deploy.ports import arriving_ports, find_ports
+
+    if port and (every or watch):
+        raise InputError("--port names one board, so it does not go with --all or --watch")
+    firmware = find_app(app)
+    wanted = find_board(board) if board else None
+    status = 0
+    is_flashing = False
+    try:
+        # A mistake in the sketch shows before any board is stopped.
+        make_image(firmware, wanted or find_board(BOARD_NAMES[0]))
+        if watch:
+            typer.echo("Plug in boards one after another. Ctrl-C ends.", err=True)
+            ports: Iterable[str] = arriving_ports()
+        else:
+            ports = [port] if port else find_ports(several=every)
+        for each in ports:
+            is_flashing = True
+            try:
+                for line in flash_port(each, firmware, wanted, source=source):
+                    typer.echo(f"{each}: {line}")
+            except (InputError, FlashError) as error:
+                typer.echo(f"hextile: {each}: {error}", err=True)
+                status = max(status, 2 if isinstance(error, InputError) else 1)
+            is_flashing = False
+    except FirmwareError as error:
+        typer.echo(f"hextile: {error}", err=True)
+        status = 1
+    except KeyboardInterrupt:
+        if is_flashing or not watch:
+            raise
+    raise typer.Exit(status)

@@ -1,0 +1,1 @@
+"""Builds an app for a board, and puts it there."""

@@ -1,0 +1,50 @@
+"""Whether a board can run an image. Each check raises `InputError` before anything is written."""
+
+from hexsim.errors import InputError
+from hextools.deploy.board import BOARD_NAMES, Board, find_board
+from hextools.deploy.device import Identity
+from hextools.deploy.image import Image
+
+# The first that assigns to a slice of a bytearray without allocating.
+OLDEST_MICROPYTHON = (1, 26, 0)
+
+# MicroPython on a PC has no pins, so it may stand in for any board in a dry run.
+PC_PLATFORMS = ("linux", "darwin", "win32")
+
+
+def board_for(identity: Identity, wanted: Board | None) -> Board:
+    """Return `wanted` if this is such a board, or with None, the shipped board that it is."""
+    if wanted and (identity.platform in PC_PLATFORMS or _is_board(identity, wanted)):
+        return wanted
+    known = next((each for each in map(find_board, BOARD_NAMES) if _is_board(identity, each)), None)
+    if known and not wanted:
+        return known
+    found = f"this is {identity.machine!r} on {identity.platform}"
+    if wanted:
+        found += f", but {wanted.name} is for {wanted.machine!r} on {wanted.port}"
+    advice = f"use --board {known.name}" if known else "give --board a board file that describes it"
+    raise InputError(f"{found}; {advice}")
+
+
+def check_micropython(identity: Identity) -> None:
+    if identity.version < OLDEST_MICROPYTHON:
+        has, needs = (".".join(map(str, each)) for each in (identity.version, OLDEST_MICROPYTHON))
+        raise InputError(f"the board has MicroPython {has}; install {needs} or later")
+    if identity.frozen:
+        raise InputError(
+            "the board's firmware has a tile frozen in, which would run instead; "
+            "install plain MicroPython first"
+        )
+
+
+def check_mpy(identity: Identity, image: Image) -> None:
+    for path, data in image.items():
+        if path.endswith(".mpy") and data[1] != identity.mpy_version:
+            raise InputError(
+                f"the board loads .mpy version {identity.mpy_version}, but mpy-cross writes "
+                f"version {data[1]}; flash with --source to let the board compile"
+            )
+
+
+def _is_board(identity: Identity, board: Board) -> bool:
+    return identity.platform == board.port and identity.machine.startswith(board.machine)

@@ -1,0 +1,201 @@
+"""A board's raw REPL, through mpremote: what the board is, and its files."""
+
+import ast
+import errno
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import serial  # type: ignore[import-untyped]
+from mpremote.transport import TransportError, TransportExecError  # type: ignore[import-untyped]
+from mpremote.transport_serial import SerialTransport  # type: ignore[import-untyped]
+
+from hexsim.errors import InputError
+
+_READ_TIMEOUT_S = 3
+_INTERRUPT_TRIES = 3
+_CHUNK_BYTES = 1024
+_SOFT_RESET = b"\x04"
+
+# Runs on the board. Paths start at its working folder, where it looks for main.py.
+_AGENT = """\
+import hashlib, os, sys
+
+def identity():
+    path, sys.path[:] = sys.path[:], [".frozen"]
+    try:
+        frozen = bool(__import__("hexboards"))
+    except ImportError:
+        frozen = False
+    sys.path[:] = path
+    about = sys.implementation
+    machine, mpy = getattr(about, "_machine", "board"), getattr(about, "_mpy", 0)
+    return sys.platform, machine, tuple(about.version[:3]), mpy & 255, frozen
+
+def digests(paths):
+    found = {}
+    for path in paths:
+        try:
+            with open(path, "rb") as file:
+                hashed = hashlib.sha256()
+                while chunk := file.read(512):
+                    hashed.update(chunk)
+            found[path] = hashed.digest()
+        except OSError:
+            pass
+    return found
+
+def attempt(action, paths):
+    for path in paths:
+        try:
+            action(path)
+        except OSError:
+            pass
+
+def clear(folder):
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return
+    for name in names:
+        os.remove(folder + "/" + name)
+    os.rmdir(folder)
+"""
+
+
+class FlashError(Exception):
+    """A board stopped answering, or did not keep what it was sent."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a board says of itself. `frozen` is whether its image has a tile built in."""
+
+    platform: str
+    machine: str
+    version: tuple[int, int, int]
+    mpy_version: int
+    frozen: bool
+
+
+class Device:
+    """A board that has been stopped and reset. Get one from `connect`."""
+
+    def __init__(self, transport: SerialTransport) -> None:
+        self._transport = transport
+        transport.exec(_AGENT)
+
+    def identity(self) -> Identity:
+        return Identity(*self._evaluate("identity()"))
+
+    def space(self) -> tuple[int, int]:
+        """Return the size of a block in bytes, and how many are free."""
+        status = self._evaluate("os.statvfs(os.getcwd())")
+        return status[0], status[4]
+
+    def digests(self, paths: list[str]) -> dict[str, str]:
+        """Return the SHA-256 of each of the files that exists."""
+        found = self._evaluate(f"digests({paths!r})")
+        return {path: hashed.hex() for path, hashed in found.items()}
+
+    def read(self, path: str) -> bytes:
+        return bytes(self._transport.fs_readfile(path, chunk_size=_CHUNK_BYTES))
+
+    def write(self, path: str, data: bytes) -> None:
+        self._transport.fs_writefile(path, data, chunk_size=_CHUNK_BYTES)
+
+    def rename(self, old: str, new: str) -> None:
+        """Move a file, replacing any at `new`. On littlefs that is atomic."""
+        self._evaluate(f"os.rename({old!r}, {new!r})")
+
+    def remove(self, path: str) -> None:
+        self._evaluate(f"os.remove({path!r})")
+
+    def make_folders(self, folders: list[str]) -> None:
+        self._evaluate(f"attempt(os.mkdir, {folders!r})")
+
+    def remove_empty_folders(self, folders: list[str]) -> None:
+        self._evaluate(f"attempt(os.rmdir, {folders!r})")
+
+    def remove_flat_folder(self, folder: str) -> None:
+        self._evaluate(f"clear({folder!r})")
+
+    def _evaluate(self, expression: str) -> Any:
+        return ast.literal_eval(self._transport.exec(f"print(repr({expression}))").decode())
+
+
+@contextmanager
+def connect(port: str) -> Iterator[Device]:
+    """Stop whatever a board is running. Afterwards restart it, so that it runs its main.py.
+
+    Raises:
+        InputError: The port cannot be opened, or has no MicroPython on it.
+        FlashError: The board failed later.
+    """
+    transport = _open(port)
+    try:
+        # mpremote prints what it could not understand.
+        with redirect_stdout(io.StringIO()):
+            _interrupt(transport)
+            yield Device(transport)
+    except TransportExecError as error:
+        cause = error.error_output.strip().rpartition("\n")[2]
+        raise FlashError(f"the board reported {cause}") from None
+    except (TransportError, OSError) as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise FlashError("the board's flash is full; remove some files") from None
+        raise FlashError(f"lost the board ({error}); plug it in and flash again") from None
+    finally:
+        with suppress(OSError):
+            if transport.in_raw_repl:
+                transport.exit_raw_repl()
+                transport.read_until(1, b">>> ", timeout_overall=_READ_TIMEOUT_S)
+                transport.serial.write(_SOFT_RESET)
+        with suppress(OSError):
+            transport.close()
+        transport.serial.close()
+
+
+def _open(port: str) -> SerialTransport:
+    try:
+        try:
+            transport = SerialTransport(port, timeout=_READ_TIMEOUT_S)
+        except TransportError:
+            # mpremote drops the cause, so ask again for it.
+            serial.serial_for_url(port, exclusive=True).close()
+            transport = SerialTransport(port, timeout=_READ_TIMEOUT_S)
+    except (OSError, ValueError, TransportError) as error:
+        raise InputError(_advice(error)) from None
+    transport.serial.write_timeout = _READ_TIMEOUT_S
+    return transport
+
+
+def _advice(error: Exception) -> str:
+    code = getattr(error, "errno", None)
+    # On Windows pyserial gives only text, and a port in use is a PermissionError.
+    text = str(error) if os.name == "nt" else ""
+    if code in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in text:
+        return "the port is busy; close Thonny, mpremote or any terminal that has it open"
+    if code in (errno.EACCES, errno.EPERM):
+        return (
+            "no permission to open the port; join the group that owns it "
+            "(often `sudo usermod -aG dialout $USER`), then log in again"
+        )
+    if code == errno.ENOENT or "FileNotFoundError" in text:
+        return "no such port; plug the board in, or leave out --port to look for it"
+    return f"cannot open this as a serial port ({error})"
+
+
+def _interrupt(transport: SerialTransport) -> None:
+    # A main.py may swallow a Ctrl-C, or still be starting.
+    for _ in range(_INTERRUPT_TRIES):
+        with suppress(TransportError):
+            transport.enter_raw_repl(timeout_overall=_READ_TIMEOUT_S)
+            return
+    raise InputError(
+        "no MicroPython prompt; check that MicroPython is installed, "
+        "and hold the tile's button while you plug it in"
+    )

@@ -1,0 +1,42 @@
+"""Writes an image to a folder on the host."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from hexsim.errors import InputError
+from hextools.deploy.image import Image
+from hextools.deploy.plan import (
+    RECORD,
+    digest,
+    folders_of,
+    format_record,
+    make_plan,
+    parse_record,
+    paths_to_check,
+    record_of,
+)
+
+
+def write_folder(image: Image, folder: Path) -> None:
+    """Replace any earlier build in `folder`. Refuse to overwrite a file that no build wrote."""
+    record_file = folder / RECORD
+    record = parse_record(record_file.read_bytes() if record_file.is_file() else b"")
+    existing = (path for path in paths_to_check(image, record) if (folder / path).is_file())
+    present = {path: digest((folder / path).read_bytes()) for path in existing}
+    plan = make_plan(image, record, present)
+    if in_the_way := plan.foreign + plan.edited:
+        raise InputError(
+            f"{folder / in_the_way[0]}: this is not from an earlier build and would be lost; "
+            "move it, or choose another --out"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    record_file.write_bytes(format_record(record | record_of(image)))
+    for path in plan.remove:
+        (folder / path).unlink()
+    for path in reversed(folders_of(plan.remove)):
+        with suppress(OSError):  # Not empty.
+            (folder / path).rmdir()
+    for path in plan.write:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(image[path])
+    record_file.write_bytes(format_record(record_of(image)))

@@ -1,0 +1,109 @@
+"""Updates a board so that a pulled cable leaves the old app, a clean REPL or the new app.
+
+Changed files are first written to a staging folder and verified, while the old app stays whole.
+Then main.py goes, the files move into place, and the new main.py arrives last.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+
+from hexsim.errors import InputError
+from hextools.deploy.device import Device, FlashError
+from hextools.deploy.image import MAIN, Image
+from hextools.deploy.plan import (
+    RECORD,
+    Record,
+    digest,
+    folders_of,
+    format_record,
+    make_plan,
+    parse_record,
+    paths_to_check,
+    record_of,
+)
+
+_STAGE = "hextile.tmp"
+_INTERIM_RECORD = "interim"
+# littlefs keeps a folder in a pair of blocks.
+_BLOCKS_PER_FOLDER = 2
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What an update did. `backups` gives the new name of each file that it set aside."""
+
+    written: list[str]
+    removed: list[str]
+    backups: dict[str, str]
+
+
+def install(device: Device, image: Image) -> Changes:
+    old_record = parse_record(device.read(RECORD) if device.digests([RECORD]) else b"")
+    new_record = record_of(image)
+    present = device.digests(paths_to_check(image, old_record))
+    plan = make_plan(image, old_record, present)
+    if foreign := [path for path in plan.foreign if path != MAIN]:
+        raise InputError(
+            f"{', '.join(foreign)} on the board is not hextile's and is in the way; "
+            "rename or remove it with mpremote"
+        )
+    device.remove_flat_folder(_STAGE)
+    if not (plan.write or plan.remove or plan.edited) and old_record == new_record:
+        return Changes([], [], {})
+
+    libraries = [path for path in plan.write if path != MAIN]
+    files = {path: image[path] for path in (*libraries, MAIN)}
+    staged = _stage(device, files, old_record, new_record)
+    backups = {path: _backup_name(device, path) for path in plan.foreign + plan.edited}
+
+    # Both versions are ours until the end, so the next try can finish or undo any step.
+    device.rename(staged[_INTERIM_RECORD], RECORD)
+    if MAIN in backups:
+        device.rename(MAIN, backups[MAIN])
+    elif MAIN in present:
+        device.remove(MAIN)
+    for path in backups.keys() - {MAIN}:
+        device.rename(path, backups[path])
+    for path in plan.remove:
+        device.remove(path)
+    device.remove_empty_folders(folders_of(path for path, _ in old_record)[::-1])
+    device.make_folders(folders_of(libraries))
+    for path in (*libraries, RECORD, MAIN):
+        device.rename(staged[path], path)
+    device.remove_flat_folder(_STAGE)
+    return Changes(plan.write, plan.remove, backups)
+
+
+def _stage(device: Device, files: Image, old_record: Record, new_record: Record) -> dict[str, str]:
+    """Write files and both records aside, and verify them. Return where each one waits."""
+    files = files | {
+        _INTERIM_RECORD: format_record(old_record | new_record),
+        RECORD: format_record(new_record),
+    }
+    _check_space(device, files)
+    staged = {path: f"{_STAGE}/{number}" for number, path in enumerate(files)}
+    device.make_folders([_STAGE])
+    for path, data in files.items():
+        device.write(staged[path], data)
+    arrived = device.digests(list(staged.values()))
+    for path, data in files.items():
+        if arrived.get(staged[path]) != digest(data):
+            raise FlashError(f"{path} arrived damaged, so the old app stays; try another cable")
+    return staged
+
+
+def _check_space(device: Device, files: Image) -> None:
+    block_bytes, free_blocks = device.space()
+    blocks = sum(len(data) // block_bytes + 1 for data in files.values())
+    blocks += _BLOCKS_PER_FOLDER * len([_STAGE, *folders_of(files)])
+    if blocks > free_blocks:
+        needed_kb, free_kb = (each * block_bytes // 1024 for each in (blocks, free_blocks))
+        raise InputError(
+            f"the update needs {needed_kb} KB of flash and the board has {free_kb} KB free; "
+            "remove some files with mpremote"
+        )
+
+
+def _backup_name(device: Device, path: str) -> str:
+    names = (f"{path}.bak{number if number > 1 else ''}" for number in count(1))
+    return next(name for name in names if not device.digests([name]))

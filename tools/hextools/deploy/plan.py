@@ -1,0 +1,90 @@
+"""Decides what an update writes, removes and sets aside. It touches nothing itself.
+
+A record beside main.py lists the files that hextile wrote, as `sha256sum` would. A file is ours
+only while its hash is listed there, so a user's file, or one that a user edited, is never lost.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from hextools.deploy.image import LIBRARY, Image
+
+RECORD = "hextile.sha256"
+
+# Only paths that an image can have, so that a damaged record names no other file.
+_ENTRY = re.compile(r"([0-9a-f]{64})  (main\.py|manifest\.py|lib(?:/[^./\\:][^/\\:]*)+\.m?py)")
+
+Record = frozenset[tuple[str, str]]
+"""Pairs of path and hash. During an update a path has both its old and its new one."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The changes that turn what is there into an image.
+
+    Attributes:
+        write: Files that are missing or differ.
+        remove: Our own files that the image does not have.
+        edited: Files in the way that were ours once and have changed since.
+        foreign: Files in the way that were never ours.
+    """
+
+    write: list[str]
+    remove: list[str]
+    edited: list[str]
+    foreign: list[str]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def record_of(image: Image) -> Record:
+    return frozenset((path, digest(data)) for path, data in image.items())
+
+
+def format_record(record: Record) -> bytes:
+    return "".join(f"{hashed}  {path}\n" for path, hashed in sorted(record)).encode()
+
+
+def parse_record(data: bytes) -> Record:
+    entries = map(_ENTRY.fullmatch, data.decode(errors="replace").splitlines())
+    return frozenset((entry[2], entry[1]) for entry in entries if entry)
+
+
+def paths_to_check(image: Image, record: Record) -> list[str]:
+    """Return every path whose hash `make_plan` needs."""
+    return sorted({*image, *_rivals(image), *(path for path, _ in record)})
+
+
+def make_plan(image: Image, record: Record, present: Mapping[str, str]) -> Plan:
+    """Plan an update, given the hash of each of `paths_to_check` that exists."""
+    write = [path for path in image if present.get(path) != digest(image[path])]
+    ours = {path for path, hashed in present.items() if (path, hashed) in record}
+    ours_once = {path for path, _ in record}
+    rivals = _rivals(image)
+    return Plan(
+        write=write,
+        remove=sorted(ours - image.keys()),
+        edited=[path for path in (*write, *rivals) if path in (present.keys() & ours_once) - ours],
+        foreign=[path for path in (*image, *rivals) if path in present.keys() - ours_once],
+    )
+
+
+def folders_of(paths: Iterable[str]) -> list[str]:
+    """Return the folders that hold some paths, parents first."""
+    return sorted({path[: slash.start()] for path in paths for slash in re.finditer("/", path)})
+
+
+def _rivals(image: Image) -> list[str]:
+    """Return files that MicroPython would import in place of the image's."""
+    rivals = []
+    for path in image:
+        stem, _, suffix = path.rpartition(".")
+        if suffix == "mpy":
+            rivals.append(f"{stem}.py")
+        if path.startswith(f"{LIBRARY}/") and not stem.endswith("/__init__"):
+            rivals += [f"{stem}/__init__.py", f"{stem}/__init__.mpy"]
+    return [path for path in rivals if path not in image]

@@ -1,0 +1,51 @@
+"""Finds boards among the host's serial ports."""
+
+import time
+from collections.abc import Iterator
+
+from serial.tools import list_ports  # type: ignore[import-untyped]
+
+from hexsim.errors import InputError
+
+# Ports of other makes are left alone: a Ctrl-C sent to a stranger could mean anything.
+_MICROPYTHON_VENDOR = 0xF055
+_PICO_MICROPYTHON = (0x2E8A, 0x0005)
+
+_POLL_S = 0.5
+
+
+def attached_ports() -> list[str]:
+    return sorted(
+        port.device
+        for port in list_ports.comports()
+        if port.vid == _MICROPYTHON_VENDOR or (port.vid, port.pid) == _PICO_MICROPYTHON
+    )
+
+
+def find_ports(*, several: bool) -> list[str]:
+    """Return the ports of the attached boards: at least one, and only one unless `several`."""
+    ports = attached_ports()
+    if not ports:
+        raise InputError(
+            "no MicroPython board found; plug one in with a data cable, install MicroPython on "
+            "it if it is new, or name its port with --port"
+        )
+    if len(ports) > 1 and not several:
+        raise InputError(
+            f"there are boards on {', '.join(ports)}; choose with --port, or use --all"
+        )
+    return ports
+
+
+def arriving_ports() -> Iterator[str]:
+    """Yield each attached board's port, and then each one that is plugged in, for ever."""
+    done: set[str] = set()
+    while True:
+        attached = attached_ports()
+        done.intersection_update(attached)
+        # The wait also lets the system set a new port's permissions.
+        time.sleep(_POLL_S)
+        for port in attached:
+            if port not in done:
+                done.add(port)
+                yield port
