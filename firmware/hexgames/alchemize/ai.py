@@ -1,0 +1,54 @@
+"""Alchemize's AI: four settings of the shared search."""
+
+from hexgames.alchemize.rules import POTION
+from hexgames.alchemize.tree import Tree
+from hexgames.search import Search
+from hextile.compat import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from hexgames.alchemize.rules import Rules
+    from hextile.random import Random
+
+_EASY = const(1)
+_HARD = const(3)
+_DEPTHS = b"\0\1\2\2\3"
+
+_SLICE_US = const(6000)
+# Only large boards take so long. The search then gives the best move that it has.
+_MOST_US = const(30_000_000)
+
+
+class Mind:
+    levels: "ClassVar[int]" = 4
+
+    def __init__(self, rules: "Rules", random: "Random") -> None:
+        self._random = random
+        self._tree = Tree(rules, _DEPTHS[-1])
+        self._search = Search(self._tree, _DEPTHS[-1])
+        self.move = 0
+
+    def begin(self, state: bytearray, level: int) -> None:
+        tree = self._tree
+        tree.begin(state, self._random.random(tree.rules.grid.count - 1), level >= _HARD)
+        self._search.begin(_DEPTHS[level], _MOST_US)
+        self._slips = level == _EASY and not self._random.random(3)
+
+    def step(self) -> bool:
+        if not self._search.run(_SLICE_US):
+            return False
+        self.move = self._search.move
+        if self._slips:
+            # Search again as if the best cell were taken, unless it is the last.
+            self._slips = False
+            root = self._tree.states[0]
+            root[self.move] = POTION
+            if self._tree.rules.has_room(root):
+                self._search.begin(1, _MOST_US)
+                return False
+        return True
+
+    def selection(self) -> int:
+        return 0

@@ -1,0 +1,1 @@
+"""BlockedIn: place pieces corner to corner until nobody has room."""

@@ -1,0 +1,25 @@
+"""BlockedIn's AI tile."""
+
+from hexgames.ai_app import AiApp
+from hexgames.blockedin.ai import Mind
+from hexgames.blockedin.rules import Rules
+from hextile.compat import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from hextile.tile import Tile
+
+app: AiApp
+
+
+def setup(tile: "Tile") -> None:
+    global app
+    app = AiApp(tile, Rules, Mind, level=2, players=Rules.seats)
+
+
+def loop(tile: "Tile") -> None:
+    app.loop()
+
+
+def draw(tile: "Tile") -> None:
+    app.draw()

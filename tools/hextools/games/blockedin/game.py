@@ -1,0 +1,110 @@
+"""Ties BlockedIn's firmware to its referee."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from hexgames.blockedin.pieces import POLYHEXES, POLYOMINOES, ROW_BYTES
+from hexsim.geometry import Cell, hops_from
+from hextools.games.blockedin.referee import BlockedInPosition
+from hextools.games.blockedin.shapes import Shape, pieces, shape_of
+from hextools.games.game import Game, IllegalMoveError, Move
+from hextools.games.kit import cell_of, first_player, require_board, require_seats, sides
+from hextools.layout import Layout
+from hextools.layout.seating import spread_seats
+
+FEWEST_TILES = 12
+
+
+class BlockedIn(Game[BlockedInPosition]):
+    name = "blockedin"
+    package = "hexgames.blockedin"
+    default_layout = "hex:4"
+    arena_layout = "square:20"
+    arena_seats = 4
+    player_counts = range(2, 5)
+    level_names = ("room", "utility", "blocker", "centre")
+    default_level = 2
+    hint = "Click up to four joined tiles, one of them pulsing, then double-click to place them."
+
+    def seat(self, layout: Layout, players: int) -> Layout:
+        require_board(self, layout, players, FEWEST_TILES)
+        if layout.square:
+            last = max(layout.owners)[0]
+            corners = [(0, 0), (last, 0), (last, last), (0, last)][:: 2 if players == 2 else 1]
+            layout = layout.with_owners(dict(zip(corners, range(1, players + 1), strict=False)))
+        elif not layout.players:
+            layout = spread_seats(layout, players)
+        require_seats(layout, players)
+        return layout
+
+    def start(self, layout: Layout, seed: int) -> BlockedInPosition:
+        return BlockedInPosition.first(layout, first_player(layout) or layout.players[0])
+
+    def read_state(
+        self, state: bytes, cells: Sequence[Cell], start: BlockedInPosition
+    ) -> BlockedInPosition:
+        marks = {0xAA | 1 << 2 * player - 2: player for player in start.hands}
+        owners = {cell: marks[b] for cell, b in zip(cells, state, strict=False) if b in marks}
+        names = _piece_names(start.layout.square)
+        hands = {}
+        for player in start.hands:
+            bits = int.from_bytes(state[-4 * player : -4 * player + 3], "little")
+            hands[player] = frozenset(name for bit, name in enumerate(names) if bits >> bit & 1)
+        points = {player: state[-4 * player - 1] for player in start.hands}
+        return replace(start, owners=owners, hands=hands, points=points, turn=state[-1])
+
+    def read_move(self, move: int, cells: Sequence[Cell], before: BlockedInPosition) -> Move:
+        if not move:
+            return ()
+        q, r = cell_of(move >> 9, cells)
+        walk = _walks_on(cells, before.layout.square).get(move & 511)
+        if walk is None:
+            raise IllegalMoveError(f"move {move:#x} names no piece")
+        return tuple(sorted((q + dq, r + dr) for dq, dr in walk))
+
+    def write_move(self, move: Move, cells: Sequence[Cell], before: BlockedInPosition) -> int:
+        shape = shape_of(move)
+        for code, walk in _walks_on(cells, before.layout.square).items():
+            if len(walk) == len(shape) and shape_of(walk) == shape:
+                (q, r), (dq, dr) = min(move), min(walk)
+                return cells.index((q - dq, r - dr)) << 9 | code
+        return 0
+
+    def clicks(self, move: Move) -> list[tuple[Cell, int]]:
+        """A draft has to stay joined as it grows. A pass needs no click: the tiles make it."""
+        joined = list(hops_from(move[:1], move))
+        return [(cell, 1) for cell in joined] + [(cell, 2) for cell in joined[-1:]]
+
+
+def _walks_on(cells: Sequence[Cell], square: bool) -> dict[int, list[Cell]]:
+    """Moves count directions from the one that leads from cell 0 to its lowest neighbour."""
+    q, r = cells[0]
+    steps = sides(square)
+    offsets = ((x - q, y - r) for x, y in cells)
+    return _walks(square, next(steps.index(offset) for offset in offsets if offset in steps))
+
+
+@cache
+def _walks(square: bool, north: int) -> dict[int, list[Cell]]:
+    """Return the cells, counted from a move's own, for each `piece << 4 | orientation`."""
+    rows = (POLYOMINOES if square else POLYHEXES).decode()
+    steps = sides(square)
+    walks = {}
+    for piece, at in enumerate(range(0, len(rows), ROW_BYTES), 1):
+        turns, faces, *digits = map(int, rows[at : at + ROW_BYTES].strip())
+        for orientation in range(turns * faces):
+            sign = 1 if orientation < turns else -1
+            walk = [(0, 0)]
+            for beside, direction in zip(digits[::2], digits[1::2], strict=True):
+                dq, dr = steps[(sign * direction + orientation + north) % len(steps)]
+                walk.append((walk[beside][0] + dq, walk[beside][1] + dr))
+            walks[piece << 4 | orientation] = walk
+    return walks
+
+
+@cache
+def _piece_names(square: bool) -> list[Shape]:
+    """Return the referee's name for each of the firmware's pieces."""
+    walks = _walks(square, 0)
+    return [pieces(square)[shape_of(walk)] for code, walk in walks.items() if not code & 15]
