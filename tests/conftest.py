@@ -1,7 +1,59 @@
 import os
 import shutil
+import subprocess
+import sys
+from itertools import count
+from textwrap import dedent
 
 import pytest
+from hypothesis import HealthCheck, settings
+
+from hexsim import Faults, Firmware, Table
+from hextools.games.registry import find_game
+from hextools.layout import load_layout
+from hextools.match import Match, parse_seats
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def write_sketch(tmp_path):
+    """Turn source text into firmware."""
+    numbers = count()
+
+    def write(source):
+        path = tmp_path / f"sketch{next(numbers)}.py"
+        path.write_text(dedent(source).lstrip("\n"), encoding="utf-8")
+        return Firmware.from_path(path)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def hexxagon_match():
+    """Lay out a game of Hexxagon that has yet to start."""
+
+    def make(layout="hex:2", players="open,open", seed=1, loss=0, **table_options):
+        game = find_game("hexxagon")
+        table = Table(seed=seed, faults=Faults(loss=loss), **table_options)
+        board = load_layout(layout, seed) if isinstance(layout, str) else layout
+        return Match(table, game, board, parse_seats(game, players, allow_open=True))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def run_hextile():
+    """Run the command in a process of its own, as a user would."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "hextools", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -31,8 +31,8 @@ _STATE = const(1)
 _CRC_START = const(0xFFFF)
 _FRAME_MS = const(20)
 # Eight missed beats. With three, 128 tiles at 10% loss see thousands of false absences an hour.
-_HEARTBEAT_MS = const(250)
-_EXPIRY_MS = const(2000)
+_GAME_HEARTBEAT_MS = const(250)
+_GAME_EXPIRY_MS = const(2000)
 
 
 class Replica:
@@ -45,8 +45,8 @@ class Replica:
     """
 
     def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
-        tile.heartbeat_ms = _HEARTBEAT_MS
-        tile.expiry_ms = _EXPIRY_MS
+        tile.heartbeat_ms = _GAME_HEARTBEAT_MS
+        tile.expiry_ms = _GAME_EXPIRY_MS
         self.chart = Chart(rules.reach)
         self.rules = rules(self.chart)
         self.state = bytearray(self.rules.state_bytes)

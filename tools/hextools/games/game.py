@@ -62,6 +62,8 @@ class Game(ABC, Generic[PositionT]):
     default_layout: str
     largest_layout: str = "blob:128"
     player_counts: range
+    arena_seats: int = 0
+    """How many the arena seats on a layout without pieces, if as many are listed; 0: the fewest."""
     level_names: Sequence[str]
     """What users call the AI's levels, from level 1 up. The number always works too."""
     default_level: int

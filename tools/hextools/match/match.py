@@ -41,6 +41,7 @@ class Match:
         seats: One for each player, in the order of their colours.
         engines: Engines for particular cells, in place of the table's.
         ai_engine: The same for the AI tiles.
+        scored: Whether to follow the game on one tile. Rough play may take that tile away.
 
     Attributes:
         layout: The board with its first pieces.
@@ -59,7 +60,9 @@ class Match:
         *,
         engines: Mapping[Cell, Engine] | None = None,
         ai_engine: Engine | None = None,
+        scored: bool = True,
     ) -> None:
+        self._scored = scored
         self.table = table
         self.game = game
         self.layout = game.seat(layout, len(seats))
@@ -147,7 +150,8 @@ class Match:
             )
             if starter.version:
                 self.mapping_s = self.table.seconds - clicked_s
-                self._begin_scoring(starter)
+                if self._scored:
+                    self._begin_scoring(starter)
                 return
             self._pause(2)
         raise StalledError(self.table.seconds, "to accept a start", [starter.tile.cell])

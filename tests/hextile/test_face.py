@@ -1,0 +1,109 @@
+import pytest
+
+from hexsim import Faults, Table, TileCrashedError
+from hexsim.geometry import neighbours
+
+SATURATE = """
+    sent, received, values = [0] * 6, [0] * 6, [0] * 6
+    was_connected, last_value = [False] * 6, [0] * 6
+    inbox = bytearray(16)
+    loops = 0
+
+    def loop(tile):
+        global loops
+        loops += 1
+        for face in tile.faces:
+            i = face.index
+            assert face.connected or not was_connected[i], "false expiry"
+            was_connected[i] = face.connected
+            if face.connected and face.send(sent[i].to_bytes(16, "big")):
+                sent[i] += 1
+            if face.receive(inbox):
+                assert int.from_bytes(inbox, "big") == received[i], "out of order"
+                received[i] += 1
+            face.set_value(loops & 255)
+            values[i] += face.value != last_value[i]
+            last_value[i] = face.value
+        if loops == 1000:
+            print(min(received), min(values))
+"""
+
+REPORT = """
+    connected = value = 0
+    beacon = b""
+
+    def loop(tile):
+        global connected, value, beacon
+        face = tile.faces[0]
+        connected, value, beacon = face.connected, face.value, face.beacon
+"""
+
+
+def pair(first, second, **options):
+    table = Table(**options)
+    return table, table.add((0, 0), first, rotation=0), table.add((1, 0), second, rotation=3)
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [Faults(loss=0.1), Faults(loss=0.05, corrupt=0.02, truncate=0.02, duplicate=0.1, jitter_ms=5)],
+)
+def test_six_saturated_faces(write_sketch, faults):
+    table = Table(seed=3, faults=faults, clock_error=0.1)
+    for cell in [(0, 0), *neighbours((0, 0))]:
+        table.add(cell, write_sketch(SATURATE))
+    table.run(23)
+    [line] = [line for line in table.log if line.tile == (0, 0)]
+    datagrams, value_changes = map(int, line.text.split())
+    assert datagrams > 600
+    assert value_changes > 700
+
+
+@pytest.mark.parametrize("link", ["uart", "ir"])
+def test_a_lifted_tile_is_missed_within_half_a_second(write_sketch, link):
+    speaker = write_sketch("def loop(tile): tile.set_value(63)")
+    table, listener, _ = pair(write_sketch(REPORT), speaker, link=link, clock_error=0.1)
+    table.run(1)
+    assert (listener.peek("connected"), listener.peek("value")) == (True, 63)
+    table.lift((1, 0))
+    table.run(0.5)
+    assert (listener.peek("connected"), listener.peek("value")) == (False, 0)
+
+
+def test_a_beacon_carries_sixteen_bytes(write_sketch):
+    speaker = write_sketch("def loop(tile): tile.faces[0].set_beacon(b'0123456789abcdef')")
+    table, listener, _ = pair(write_sketch(REPORT), speaker)
+    table.run(0.3)
+    assert listener.peek("beacon") == b"0123456789abcdef"
+
+
+def test_an_unread_datagram_holds_back_the_next_without_losing_it(write_sketch):
+    sender = """
+        count = 0
+        def loop(tile):
+            global count
+            count += tile.faces[0].send(bytes([count]))
+    """
+    reader = """
+        inbox = bytearray(16)
+        def loop(tile):
+            if tile.button.single_clicked():
+                print(tile.faces[0].receive(inbox), inbox[0])
+    """
+    table, first, second = pair(write_sketch(sender), write_sketch(reader))
+    table.run(2)
+    assert first.peek("count") == 2
+    for _ in range(3):
+        second.click()
+    table.run(2)
+    assert [line.text for line in table.log] == ["1 0", "1 1", "1 2"]
+
+
+@pytest.mark.parametrize(
+    "call", ["send(bytes(17))", "send(b'')", "set_value(256)", "set_beacon(bytes(17))"]
+)
+def test_what_a_face_cannot_carry_is_the_sketchs_error(write_sketch, call):
+    table = Table()
+    table.add((0, 0), write_sketch(f"def loop(tile):\n    tile.faces[0].{call}"))
+    with pytest.raises(TileCrashedError, match=r"sketch0.py, line 2: ValueError"):
+        table.run(1)
