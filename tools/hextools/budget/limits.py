@@ -1,13 +1,14 @@
 """Limits on an app's figures, and the TOML file that keeps them."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from hexsim import InputError
+from hextools.scenario import ScenarioError
+from hextools.scenario.stage import blaming
 from hextools.sizes import parse_size
 from hextools.textfile import read_text
 
@@ -78,30 +79,32 @@ def read_limits(path: Path) -> Limits:
     text = read_text(path)
     try:
         document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise InputError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: this is not valid TOML: {error}") from None
+    if "format" not in document:
+        raise InputError(f"{path}, line 1: format is missing; begin with format = {FORMAT}")
+    try:
+        if (version := document.pop("format")) != FORMAT:
+            raise ScenarioError(["format"], f"this hextile reads format {FORMAT}, not {version!r}")
+        apps = _table(document.pop("apps", {}), "apps")
+        own = {app: _parse_section(table, "apps", app) for app, table in apps.items()}
+        return Limits(_parse_section(document), own, path)
+    except ScenarioError as error:
+        raise error.in_file(path) from None
 
-    def refuse(cause: object, *keys: str) -> InputError:
-        return InputError(f"{path}, line {_line_of(text, keys)}: {cause}")
 
-    def section(table: Any, *keys: str) -> dict[str, int]:
-        if not isinstance(table, dict):
-            raise refuse("an app's limits go under a heading such as [apps.blink]", *keys)
-        limits = {}
-        for name, value in table.items():
-            try:
-                limits[name] = _parse_limit(name, value)
-            except InputError as error:
-                raise refuse(error, *keys, name) from None
-        return limits
+def _table(value: object, *key: str) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise ScenarioError(key, "an app's limits go under a heading such as [apps.blink]")
+    return value
 
-    if (version := document.pop("format", FORMAT)) != FORMAT:
-        raise refuse(f"this hextile reads format {FORMAT}, not {version!r}", "format")
-    apps = document.pop("apps", {})
-    if not isinstance(apps, dict):
-        raise refuse("an app's limits go under a heading such as [apps.blink]", "apps")
-    own = {app: section(table, "apps", app) for app, table in apps.items()}
-    return Limits(section(document), own, path)
+
+def _parse_section(table: object, *key: str) -> dict[str, int]:
+    limits = {}
+    for name, value in _table(table, *key).items():
+        with blaming(*key, name):
+            limits[name] = _parse_limit(name, value)
+    return limits
 
 
 def _parse_limit(name: str, value: object) -> int:
@@ -113,13 +116,3 @@ def _parse_limit(name: str, value: object) -> int:
     if type(value) is not int or value < 0:
         raise InputError(f"{name} is a whole number of {unit}, not {value!r}")
     return value
-
-
-def _line_of(text: str, keys: tuple[str, ...]) -> int:
-    """tomllib keeps no positions, so look for each key in turn after the one before."""
-    plain = re.sub(r"#.*", "", text)
-    at = 0
-    for key in keys:
-        if found := re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])").search(plain, at):
-            at = found.start()
-    return plain.count("\n", 0, at) + 1

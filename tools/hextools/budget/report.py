@@ -9,10 +9,35 @@ from typing import Any, Self
 from hexsim import Failure
 from hexsim.engines.micropython.census import ModuleBytes
 from hexsim.engines.micropython.meter import Measurement, TickCost
+from hexsim.engines.micropython.profile import HotSpot
 from hextools.budget.limits import FIGURES, Limits, Overrun
 
 _LINES_NAMED = 3
+_HOT_SPOTS = 5
 _LEAST_LEAK_BYTES = 64
+
+
+@dataclass(frozen=True)
+class WorstTick:
+    """A tick's estimated RP2040 time, and the functions that its longest call spent it in."""
+
+    total_us: int
+    parts_us: Mapping[str, int]
+    hot_spots: Sequence[HotSpot]
+
+    @classmethod
+    def of(cls, cost: TickCost) -> Self:
+        parts_us = {
+            "receiving": round(cost.feed_us),
+            "logic": round(cost.tick_us),
+            "drawing": round(cost.draw_us),
+            "collecting": round(cost.collection_us),
+        }
+        hot_spots = cost.longest.hot_spots() if cost.longest else []
+        return cls(ceil(cost.total_us), parts_us, hot_spots[:_HOT_SPOTS])
+
+    def __str__(self) -> str:
+        return ", ".join(f"{part} {us / 1000:.1f} ms" for part, us in self.parts_us.items() if us)
 
 
 @dataclass(frozen=True)
@@ -32,7 +57,7 @@ class AppFigures:
     allocations: Mapping[tuple[str, int], int]
     leaked_bytes: int
     stack_depth: int
-    worst_ticks: Mapping[str, TickCost]
+    worst_ticks: Mapping[str, WorstTick]
     boots: int
 
     @classmethod
@@ -51,7 +76,7 @@ class AppFigures:
             allocations=dict(allocations.most_common()),
             leaked_bytes=max(map(_leaked_bytes, tiles)),
             stack_depth=max(tile.stack_depth for tile in tiles),
-            worst_ticks=worst_ticks,
+            worst_ticks={stage: WorstTick.of(worst_ticks[stage]) for stage in sorted(worst_ticks)},
             boots=len(tiles),
         )
 
@@ -65,7 +90,7 @@ class AppFigures:
 
     @property
     def worst_tick_us(self) -> int:
-        return ceil(max(map(_total_us, self.worst_ticks.values()), default=0))
+        return max((tick.total_us for tick in self.worst_ticks.values()), default=0)
 
     def blame(self, limit: str) -> str:
         """Say where a figure comes from, if that is known."""
@@ -75,7 +100,8 @@ class AppFigures:
             return f"it allocates at {' and '.join(lines[:_LINES_NAMED])}{more}"
         if limit == "worst_tick_us":
             stage = max(self.worst_ticks, key=lambda stage: self.worst_ticks[stage].total_us)
-            return f"{stage}: {describe_tick(self.worst_ticks[stage])}"
+            tick = self.worst_ticks[stage]
+            return "; ".join([f"{stage}: {tick}", *map(describe_spot, tick.hot_spots[:1])])
         return ""
 
     def to_json(self) -> dict[str, Any]:
@@ -86,9 +112,7 @@ class AppFigures:
                 {"file": file, "line": line, "bytes": size}
                 for (file, line), size in self.allocations.items()
             ],
-            "worst_tick_us_by_stage": {
-                stage: ceil(cost.total_us) for stage, cost in self.worst_ticks.items()
-            },
+            "worst_ticks": {stage: asdict(tick) for stage, tick in self.worst_ticks.items()},
         }
 
 
@@ -137,14 +161,8 @@ class Report:
         }
 
 
-def describe_tick(cost: TickCost) -> str:
-    parts = {
-        "receiving": cost.feeds_us,
-        "logic": cost.tick_us,
-        "drawing": cost.draw_us,
-        "collecting": cost.collection_us,
-    }
-    return ", ".join(f"{name} {us / 1000:.1f} ms" for name, us in parts.items() if us >= 50)
+def describe_spot(spot: HotSpot) -> str:
+    return f"{spot.share:.0%} in {spot.function}, {spot.file}, line {spot.line}"
 
 
 def _failure_json(failure: Failure) -> dict[str, Any]:

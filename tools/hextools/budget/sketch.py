@@ -6,7 +6,7 @@ from hextools.budget.workload import Workload
 from hextools.layout import Layout
 from hextools.match.hands import Script, perform
 
-_STEP_S = 0.5
+_STEP_S = 0.1
 
 
 class SketchWorkload(Workload):
@@ -23,17 +23,22 @@ class SketchWorkload(Workload):
         super().__init__(len(layout.cells), heap_bytes)
         self._table = table
         self._seconds = seconds
-        engine = self._new_engine("running")
+        self._engine = engine = self._new_engine("running")
         chosen = _choose_cells(layout, sample)
         for cell in layout.cells:
             table.add(cell, firmware, engine=engine if cell in chosen else None)
         measured = [table[cell] for cell in chosen]
+        self._allowance_us = len(measured) * seconds * 1e6
         self._watch(table, measured)
         perform(table, _handle(table, measured[0], measured[-1]))
 
     def run(self) -> None:
+        """Run for the given time, or until boards would have been busy for all of it."""
         table = self._table
         while (left_s := self._seconds - table.seconds) > 1e-6:
+            # Ticks take no simulated time, so a very slow sketch could keep the host for hours.
+            if self._engine.spent_us > self._allowance_us:
+                return
             table.run(min(left_s, _STEP_S))
             self.on_progress(f"{table.seconds:.0f} of {self._seconds:g} simulated seconds")
 

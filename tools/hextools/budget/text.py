@@ -1,10 +1,9 @@
 """A report as plain text."""
 
 from collections.abc import Iterator, Mapping
-from math import ceil
 
 from hextools.budget.limits import FIGURES
-from hextools.budget.report import AppFigures, Report, describe_tick
+from hextools.budget.report import AppFigures, Report, describe_spot
 
 _NAME_WIDTH = 34
 _LINES_SHOWN = 10
@@ -32,8 +31,10 @@ def _figures(figures: AppFigures, limits: Mapping[str, int]) -> Iterator[str]:
         allowed = f"{limits[limit]:,}" if limit in limits else "-"
         verdict = ", OVER" if value > limits.get(limit, value) else ""
         yield _row(f"  {title.removeprefix('the ')}", f"{value:,}", allowed) + f"  {unit}{verdict}"
-    for stage, cost in sorted(figures.worst_ticks.items()):
-        yield _row(f"    {stage}", f"{ceil(cost.total_us):,}", "") + f"  {describe_tick(cost)}"
+    for stage, tick in figures.worst_ticks.items():
+        yield _row(f"    {stage}", f"{tick.total_us:,}", "") + f"  {tick}"
+        if tick.total_us == figures.worst_tick_us or tick.total_us > limits["worst_tick_us"]:
+            yield from (f"      {describe_spot(spot)}" for spot in tick.hot_spots)
     for (file, line), size in list(figures.allocations.items())[:_LINES_SHOWN]:
         yield f"  {file}, line {line}, allocates {size:,} bytes"
 

@@ -40,7 +40,7 @@ def explain(error: GuestError, files: Files, heap_bytes: int) -> FirmwareError:
     frames = [frame for frame in error.frames or frames if frame.module != PORT]
     linecache.checkcache()
     stack = [
-        FrameSummary(_file(frame.module, files), frame.line, frame.function) for frame in frames
+        FrameSummary(files.path_of(frame.module), frame.line, frame.function) for frame in frames
     ]
     text = "".join(StackSummary.from_list(stack).format())
     last_line = f"{name}: {message}".removesuffix(": ")
@@ -51,12 +51,8 @@ def blame(frames: list[Frame], files: Files) -> tuple[str, int]:
     """Return the innermost file and line outside the runtime: a misused call is the caller's."""
     for frame in reversed(frames):
         if frame.module.partition(".")[0] not in ("hextile", PORT):
-            return _file(frame.module, files), frame.line
-    return _file(files.firmware.module, files), 1
-
-
-def _file(module: str, files: Files) -> str:
-    return str(files.source_of(module) or module)
+            return files.path_of(frame.module), frame.line
+    return files.path_of(files.firmware.module), 1
 
 
 def _split(text: str) -> tuple[list[Frame], str]:

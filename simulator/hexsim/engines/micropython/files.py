@@ -24,6 +24,10 @@ class Files:
             self._sources[module] = find_source(self.firmware, module) if is_name else None
         return self._sources[module]
 
+    def path_of(self, module: str) -> str:
+        """Return what to call a module's file in a message."""
+        return str(self.source_of(module) or module)
+
     def is_folder(self, path: str) -> bool:
         if "." in path:
             return False

@@ -34,11 +34,11 @@ class MicroPythonMachine:
 
     def feed(self, face: int, data: bytes) -> bool:
         self._fill_inbox(data)
-        return bool(self._call("feed", 1, face))
+        return bool(self._call("feed", face))
 
     def tick(self, now_ms: int, pressed: bool, busy: int) -> tuple[int, Sequence[bytes | None]]:
         self._vm.now_ms = now_ms
-        wait_ms = self._call("tick", 3, now_ms, bool(pressed), busy)
+        wait_ms = self._call("tick", now_ms, bool(pressed), busy)
         data = self._objects.data
         frames = self._objects.fields(self._outbox, 6)
         return wait_ms, [None if frame == NONE else data(frame) for frame in frames]
@@ -46,7 +46,7 @@ class MicroPythonMachine:
     def draw(self, now_ms: int) -> Sequence[int]:
         busy_us = self.busy_us
         self._vm.now_ms = now_ms
-        self._call("draw", 1, now_ms)
+        self._call("draw", now_ms)
         self.busy_us = busy_us
         return [color >> 1 for color in self._objects.items(self._of_port("colors"))]
 
@@ -76,19 +76,19 @@ class MicroPythonMachine:
         self._fill_slots(self._objects.module(RUNTIME), self._sketch)
         self._fill_inbox(boot.serial)
         vm.limit_stack()
-        vm.call("start", 3, boot.seed, boot.airtime_ms, boot.now_ms)
+        vm.call("start", boot.seed, boot.airtime_ms, boot.now_ms)
         self._finish_call(collect=True)
 
-    def _call(self, function: str, count: int, a: int, b: int = 0, c: int = 0) -> int:
+    def _call(self, function: str, *arguments: int) -> int:
         try:
-            result = self._invoke(function, count, a, b, c)
+            result = self._invoke(function, *arguments)
             self._finish_call()
         except GuestError as error:
             raise self._explain(error) from None
         return result
 
-    def _invoke(self, function: str, count: int, a: int, b: int, c: int) -> int:
-        return self._vm.call(function, count, a, b, c)
+    def _invoke(self, function: str, *arguments: int) -> int:
+        return self._vm.call(function, *arguments)
 
     def _finish_call(self, collect: bool = False) -> None:
         vm = self._vm

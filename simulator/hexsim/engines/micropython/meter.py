@@ -6,7 +6,7 @@ line, undone and run again unlocked, which gives both the line and the bytes.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hexsim.engines.base import Boot
 from hexsim.engines.micropython.census import ModuleBytes, take_census
@@ -15,6 +15,7 @@ from hexsim.engines.micropython.failure import blame
 from hexsim.engines.micropython.files import Files
 from hexsim.engines.micropython.heap import BLOCK_BYTES, MIN_HEAP_BYTES
 from hexsim.engines.micropython.machine import MicroPythonMachine
+from hexsim.engines.micropython.profile import PastCall
 from hexsim.engines.micropython.vm import AllocationError, GuestError
 from hexsim.firmware import Firmware
 from hextile.timer import ticks_diff
@@ -22,19 +23,29 @@ from hextile.timer import ticks_diff
 _SAMPLE_MS = 100
 
 
-@dataclass(frozen=True)
+@dataclass
 class TickCost:
-    """Estimated RP2040 microseconds of one pass of a board's main loop."""
+    """Estimated RP2040 microseconds of one pass of a board's main loop.
 
-    feeds_us: float = 0
+    Attributes:
+        collection_us: One collection if the pass allocated: on a board, that may start one.
+        longest: The pass's longest call.
+    """
+
+    feed_us: float = 0
     tick_us: float = 0
     draw_us: float = 0
     collection_us: float = 0
-    """One collection if the pass allocated: on a board, any allocation may start one."""
+    longest: PastCall | None = None
 
     @property
     def total_us(self) -> float:
-        return self.feeds_us + self.tick_us + self.draw_us + self.collection_us
+        return self.feed_us + self.tick_us + self.draw_us + self.collection_us
+
+    def add(self, call: PastCall) -> None:
+        vars(self)[f"{call.function}_us"] += call.spent_us
+        if not self.longest or call.spent_us > self.longest.spent_us:
+            self.longest = call
 
 
 @dataclass
@@ -64,11 +75,13 @@ class MeasuringEngine(MicroPythonEngine):
 
     Attributes:
         stage: What the tiles are being put through now, to file their worst ticks under.
+        spent_us: The estimated RP2040 time of all their calls since boot.
     """
 
     def __init__(self, heap_bytes: int | None = None) -> None:
         super().__init__(heap_bytes)
         self.stage = "running"
+        self.spent_us = 0.0
         self._machines: list[_MeasuredMachine] = []
 
     def boot(self, boot: Boot) -> MicroPythonMachine:
@@ -87,11 +100,11 @@ class _MeasuredMachine(MicroPythonMachine):
         self._figures = Measurement(boot.firmware)
         self._booted = self._failed = False
         self._collection_us = 0.0
+        self._pass = TickCost()
         super().__init__(boot, files, engine.heap_bytes, charges_time=False)
         self._booted = True
         self._clock_ms = boot.now_ms
-        self._spent_us = 0.0
-        self._allocated = self._unsampled = False
+        self._unsampled = False
         self._sampled_ms = 0
         self._undrawn = TickCost()
         self._figures.live_bytes[0] = self._vm.heap.used_bytes()
@@ -101,11 +114,8 @@ class _MeasuredMachine(MicroPythonMachine):
         figures = self._figures
         figures.uptime_ms += ticks_diff(now_ms, self._clock_ms)
         self._clock_ms = now_ms
-        feeds_us = self._spent_us
         result = super().tick(now_ms, pressed, busy)
-        collection_us = self._collection_us if self._allocated else 0
-        cost = TickCost(feeds_us, self._spent_us - feeds_us, 0, collection_us)
-        self._spent_us, self._allocated = 0, False
+        cost, self._pass = self._pass, TickCost()
         if cost.total_us > self._undrawn.total_us:
             self._undrawn = cost
             self._consider(cost)
@@ -114,14 +124,11 @@ class _MeasuredMachine(MicroPythonMachine):
         return result
 
     def draw(self, now_ms: int) -> Sequence[int]:
-        feeds = self._spent_us, self._allocated
-        self._spent_us, self._allocated = 0, False
+        # The costliest tick since the last frame is taken to be the one that shares its pass.
+        unticked, self._pass = self._pass, replace(self._undrawn)
         colors = super().draw(now_ms)
-        # The costliest tick since the last frame is the one taken to have shared this pass.
-        tick, self._undrawn = self._undrawn, TickCost()
-        collection_us = self._collection_us if self._allocated else tick.collection_us
-        self._consider(TickCost(tick.feeds_us, tick.tick_us, self._spent_us, collection_us))
-        self._spent_us, self._allocated = feeds
+        self._consider(self._pass)
+        self._pass, self._undrawn = unticked, TickCost()
         return colors
 
     def measure(self) -> Measurement:
@@ -132,27 +139,28 @@ class _MeasuredMachine(MicroPythonMachine):
         figures.stack_depth = self._vm.stack_depth()
         return figures
 
-    def _invoke(self, function: str, count: int, a: int, b: int, c: int) -> int:
+    def _invoke(self, function: str, *arguments: int) -> int:
         vm = self._vm
         before = vm.save()
-        vm.lock_heap(True)
         try:
-            result = vm.call(function, count, a, b, c)
+            with vm.heap_locked():
+                result = vm.call(function, *arguments)
         except AllocationError as error:
-            line = blame(error.frames, self._files)
-        else:
-            vm.lock_heap(False)
-            self._spent_us += vm.spent_us
-            return result
-        vm.lock_heap(False)
-        vm.restore(before)
+            vm.restore(before)
+            result = self._invoke_unlocked(blame(error.frames, self._files), function, *arguments)
+        self._pass.add(PastCall(vm, self._files, before, function, arguments, vm.spent_us))
+        self._engine.spent_us += vm.spent_us
+        return result
+
+    def _invoke_unlocked(self, line: tuple[str, int], function: str, *arguments: int) -> int:
+        vm = self._vm
         counted, used = vm.allocated_bytes, vm.heap.used_bytes()
-        result = vm.call(function, count, a, b, c)
-        self._spent_us += vm.spent_us
-        self._allocated = self._unsampled = True
+        result = vm.call(function, *arguments)
         # The collector's counter misses an object that grows where it lies.
         grown = vm.heap.used_bytes() - used
         self._figures.allocations[line] += max(vm.allocated_bytes - counted, grown, BLOCK_BYTES)
+        self._pass.collection_us = self._collection_us
+        self._unsampled = True
         self._note_extent()
         return result
 
@@ -165,7 +173,7 @@ class _MeasuredMachine(MicroPythonMachine):
         super()._collect()
         self._collection_us = self._vm.spent_us
         if asked and self._booted:
-            self._spent_us += self._collection_us
+            self._pass.collection_us = self._collection_us
 
     def _explain(self, error: GuestError) -> Exception:
         self._failed = True

@@ -74,7 +74,7 @@ def _decode(objects: Objects, state: int) -> Frame:
     for _ in range(_argument_count(signature)):
         _, at = _varint(code, at)
     names = code[objects.field(objects.field(function, 1), 2) :].cast("H")
-    line = _line(code[at:info_end], position - info_end - cells)
+    line = _line(code[at:info_end], max(0, position - info_end - cells))
     return Frame(objects.text(names[0]), line, objects.text(names[name]))
 
 

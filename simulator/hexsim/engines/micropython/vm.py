@@ -5,6 +5,8 @@ would rather grow its heap, which is why all other memory is taken from it at th
 """
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from hexsim.engines.micropython import addresses, longjmp
@@ -20,7 +22,6 @@ FUEL_PER_US = 175
 PATIENCE_S = 10
 STACK_CALLS = 40
 
-_CALL_FUEL = PATIENCE_S * 1_000_000 * FUEL_PER_US
 _SYSTEM_CALL_FUEL = 100 * FUEL_PER_US
 _STACK_BYTES_PER_CALL = 208
 _STACK_BYTES_OF_PORT = 400
@@ -32,7 +33,6 @@ _LOCKED_ONCE = 2
 # The build's tags for values that cross to and from the host, three words each.
 _HOST_BOOL, _HOST_INT = 2, 3
 _GUEST_EXCEPTION, _GUEST_FLOAT = -1, 4
-_ARGUMENTS = struct.Struct("<9i")
 _RESULT = struct.Struct("<3i")
 
 
@@ -60,6 +60,8 @@ class AllocationError(GuestError):
 class Snapshot:
     ranges: list[tuple[slice, bytes]]
     output: bytes
+    now_ms: int
+    fuel_limit: int
 
 
 class Vm:
@@ -67,10 +69,12 @@ class Vm:
 
     Attributes:
         now_ms: What the `time` module reads at the start of a call.
+        fuel_limit: The work after which a call is stopped as an endless loop.
     """
 
     def __init__(self, files: Files, heap_bytes: int, seed: int) -> None:
         self.now_ms = 0
+        self.fuel_limit = PATIENCE_S * 1_000_000 * FUEL_PER_US
         self._wasm = Instance()
         self._words = self._wasm.words
         self._starved_at: list[Frame] = []
@@ -83,7 +87,7 @@ class Vm:
         self._export("__wasm_call_ctors")
         self._stack_pointer = self._export("emscripten_stack_get_current")
         self._result = self._export("malloc", _RESULT.size)
-        self._arguments = self._export("malloc", _ARGUMENTS.size)
+        self._arguments = self._export("malloc", 3 * _RESULT.size)
         self._name = self._export("malloc", _MAX_NAME_BYTES)
         self._export("mp_js_init", _PYSTACK_WORDS, POOL_BYTES)
         self._export("proxy_c_init")
@@ -108,7 +112,7 @@ class Vm:
     @property
     def spent_us(self) -> float:
         """The estimated RP2040 time of the last call."""
-        return (_CALL_FUEL - self._wasm.fuel) / FUEL_PER_US
+        return (self.fuel_limit - self._wasm.fuel) / FUEL_PER_US
 
     @property
     def allocated_bytes(self) -> int:
@@ -120,13 +124,15 @@ class Vm:
         """Whether the firmware called `gc.collect`, or ran out of heap and carried on."""
         return bool(self._wasm.bytes[addresses.GC_COLLECT_PENDING])
 
-    def call(self, function: str, count: int = 0, a: int = 0, b: int = 0, c: int = 0) -> int:
-        """Call a function of the port with the first `count` of three integers or bools."""
-        b_kind = _HOST_BOOL if isinstance(b, bool) else _HOST_INT
-        _ARGUMENTS.pack_into(
-            self._wasm.bytes, self._arguments, _HOST_INT, a, 0, b_kind, b, 0, _HOST_INT, c, 0
-        )
-        return self._run("proxy_c_to_js_call", self._functions[function], count, self._arguments)
+    def call(self, function: str, *arguments: int) -> int:
+        """Call a function of the port with up to three bools or integers of 30 bits."""
+        words, index = self._words, self._arguments >> 2
+        for value in arguments:
+            words[index] = _HOST_BOOL if isinstance(value, bool) else _HOST_INT
+            words[index + 1] = value
+            index += 3
+        reference = self._functions[function]
+        return self._run("proxy_c_to_js_call", reference, len(arguments), self._arguments)
 
     def load(self, module: str) -> None:
         self._export("proxy_c_free_obj", self._import(module))
@@ -136,12 +142,17 @@ class Vm:
         self.call("collect")
         self._set(addresses.EXTERNAL_CALL_DEPTH, 1)
 
-    def lock_heap(self, locked: bool) -> None:
-        """As `micropython.heap_lock`, but an attempt to allocate cannot be caught."""
-        if locked != self._holds_lock:
-            depth = self._get(addresses.GC_LOCK_DEPTH) + (_LOCKED_ONCE if locked else -_LOCKED_ONCE)
-            self._set(addresses.GC_LOCK_DEPTH, max(depth, 0))
-            self._holds_lock = locked
+    @contextmanager
+    def heap_locked(self) -> Iterator[None]:
+        """As `micropython.heap_lock`, but the firmware cannot catch the `AllocationError`."""
+        self._set(addresses.GC_LOCK_DEPTH, self._get(addresses.GC_LOCK_DEPTH) + _LOCKED_ONCE)
+        self._holds_lock = True
+        try:
+            yield
+        finally:
+            self._holds_lock = False
+            depth = self._get(addresses.GC_LOCK_DEPTH)
+            self._set(addresses.GC_LOCK_DEPTH, max(depth - _LOCKED_ONCE, 0))
 
     def limit_stack(self) -> None:
         """Allow `STACK_CALLS` nested calls from here on, and start to watch the depth."""
@@ -160,22 +171,23 @@ class Vm:
         memory = self._wasm.bytes
         parts = [slice(addresses.STATE_START, addresses.STATE_END), *self.heap.used_ranges()]
         ranges = [(part, memory[part].tobytes()) for part in parts]
-        return Snapshot(ranges, bytes(self.system.output))
+        return Snapshot(ranges, bytes(self.system.output), self.now_ms, self.fuel_limit)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Undo every call since `save`, even one that was cut short."""
+        """Go back, or forward, to a moment between calls, even from a call that was cut short."""
         memory = self._wasm.bytes
         for part in self.heap.used_ranges():
             memory[part] = bytes(part.stop - part.start)
         for part, content in snapshot.ranges:
             memory[part] = content
         self.system.output[:] = snapshot.output
-        self._wasm.fuel = _CALL_FUEL
+        self.now_ms = snapshot.now_ms
+        self.fuel_limit = self._wasm.fuel = snapshot.fuel_limit
         self._export("_emscripten_stack_restore", self._stack_pointer)
 
     def _run(self, export: str, *arguments: int) -> int:
         wasm = self._wasm
-        wasm.fuel = _CALL_FUEL
+        wasm.fuel = self.fuel_limit
         self._starved_at = []
         try:
             wasm.call(self._serve, export, *arguments, self._result)
