@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     class Tree(Protocol):
-        """A position that the search walks. Ply 0 is the root; moves are never negative."""
+        """A position that the search walks. Ply 0 is the root; moves are never negative.
+
+        To keep slices short, `next_move` and `evaluate` may return None. They are then asked again.
+        """
 
         work: int
         """Each method adds what it costs, in microseconds on an RP2040. The search resets it."""
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
             Return 1 if the searching player is to move, -1 if another is, 0 if the game is over.
             """
 
-        def next_move(self, ply: int, bound: int) -> int:
+        def next_move(self, ply: int, bound: int) -> int | None:
             """Return another move, likeliest best first, or -1. A blocked player must get a pass.
 
             The mover can already get the value `bound`. Moves with no hope of more may be left out.
@@ -35,14 +38,15 @@ if TYPE_CHECKING:
         def unmake(self, ply: int, move: int) -> None:
             """Go back to `ply`."""
 
-        def evaluate(self, ply: int) -> int:
+        def evaluate(self, ply: int) -> int | None:
             """Return the value of a leaf. One of `WON` or more, either way, ends the deepening."""
 
 
 WON = const(100_000)
 _INFINITY = const(1_000_000)
 _NO_MOVE = const(-1)
-_STEP_US = const(110)
+_LEAF = const(0)
+_STEP_US = const(130)
 
 
 class Search:
@@ -56,10 +60,12 @@ class Search:
 
     def __init__(self, tree: "Tree", plies: int) -> None:
         self._tree = tree
-        self._moves = [_NO_MOVE] * plies
-        self._sides = [0] * plies
-        self._alphas = [0] * plies
-        self._betas = [0] * plies
+        self._moves = [_NO_MOVE] * (plies + 1)
+        self._sides = [0] * (plies + 1)
+        self._alphas = [0] * (plies + 1)
+        self._betas = [0] * (plies + 1)
+        self._first = _NO_MOVE
+        self._unfinished = False
         self.begin(0, 0)
 
     def begin(self, depth: int, budget: int) -> None:
@@ -83,10 +89,13 @@ class Search:
             if tree.work >= self._pause_at:
                 return False
             tree.work += _STEP_US
-            if self._moves[self._ply] < 0:
-                self._pick()
+            ply = self._ply
+            if self._sides[ply] == _LEAF:
+                self._back_up(ply - 1, tree.evaluate(ply))
+            elif self._moves[ply] < 0:
+                self._pick(ply)
             else:
-                self._descend()
+                self._descend(ply)
         return True
 
     def _deepen(self) -> None:
@@ -98,13 +107,14 @@ class Search:
         self._alphas[0] = -_INFINITY
         self._betas[0] = _INFINITY
 
-    def _pick(self) -> None:
+    def _pick(self, ply: int) -> None:
         """Find the next move to try, or else leave this ply."""
-        ply = self._ply
         alpha = self._alphas[ply]
         beta = self._betas[ply]
         bound = alpha if self._sides[ply] > 0 else beta
         move = self._tree.next_move(ply, bound) if alpha < beta else _NO_MOVE
+        if move is None:
+            return
         if move >= 0:
             if ply or move != self._first:
                 self._moves[ply] = move
@@ -118,25 +128,22 @@ class Search:
             self._budget = 0
             self.move = max(self.move, 0)
 
-    def _descend(self) -> None:
-        tree = self._tree
-        ply = self._ply
-        tree.make(ply, self._moves[ply])
-        child = ply + 1
-        side = tree.enter(child, self.depth - child)
-        if side and child < self.depth:
-            self._ply = child
-            self._moves[child] = _NO_MOVE
-            self._sides[child] = side
-            self._alphas[child] = self._alphas[ply]
-            self._betas[child] = self._betas[ply]
-        else:
-            if side:
-                self._unfinished = True
-            self._back_up(ply, tree.evaluate(child))
+    def _descend(self, ply: int) -> None:
+        self._tree.make(ply, self._moves[ply])
+        self._ply = child = ply + 1
+        side = self._tree.enter(child, self.depth - child)
+        if side and child == self.depth:
+            self._unfinished = True
+            side = _LEAF
+        self._sides[child] = side
+        self._moves[child] = _NO_MOVE
+        self._alphas[child] = self._alphas[ply]
+        self._betas[child] = self._betas[ply]
 
-    def _back_up(self, ply: int, value: int) -> None:
+    def _back_up(self, ply: int, value: "int | None") -> None:
         """Take back the move at this ply, which turned out to be worth `value`."""
+        if value is None:
+            return
         move = self._moves[ply]
         self._tree.unmake(ply, move)
         self._moves[ply] = _NO_MOVE

@@ -22,7 +22,7 @@ _SKIPPED = const(-2)
 _TURN = const(-1)
 
 # One byte for each owner. A bytearray's `count` and `find` take these, and run at C speed.
-_MARKS = b"\0", b"\1", b"\2", b"\3", b"\4"
+MARKS = b"\0", b"\1", b"\2", b"\3", b"\4"
 
 
 class Rules:
@@ -69,7 +69,7 @@ class Rules:
     def winner(self, state: bytearray) -> int:
         winner = most = 0
         for player in range(1, _SEATS + 1):
-            pieces = state.count(_MARKS[player], 0, self.grid.count)
+            pieces = state.count(MARKS[player], 0, self.grid.count)
             if pieces >= most:
                 winner = player if pieces > most else 0
                 most = pieces
@@ -86,21 +86,21 @@ class Rules:
     def _pass_turn(self, state: bytearray, player: int) -> None:
         """Give the turn to the first who can move after `player`, or end the game."""
         count = self.grid.count
-        empty = state.count(_MARKS[0], 0, count)
+        empty = state.count(MARKS[0], 0, count)
         state[_TURN] = state[_SKIPPED] = skipped = 0
         for _ in range(_SEATS):
             player = player % _SEATS + 1
-            pieces = state.count(_MARKS[player], 0, count)
+            pieces = state.count(MARKS[player], 0, count)
             if pieces + empty == count or state[_JUMPS] == _MOST_JUMPS:
                 return
             # Reach is mutual, so look from the pieces or from the empty cells, whichever are fewer.
             fewer = player if pieces < empty else 0
-            cell = state.find(_MARKS[fewer], 0, count)
+            cell = state.find(MARKS[fewer], 0, count)
             while cell >= 0:
                 if self.can_move(state, cell, player - fewer):
                     state[_TURN] = player
                     state[_SKIPPED] = skipped
                     return
-                cell = state.find(_MARKS[fewer], cell + 1, count)
+                cell = state.find(MARKS[fewer], cell + 1, count)
             if pieces:
                 skipped = 1

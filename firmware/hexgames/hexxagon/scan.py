@@ -1,14 +1,15 @@
 """Levels 1, 2 and 5: choose a move in two passes over the cells, with constant work a cell.
 
-The first pass counts each cell's friends (our pieces beside it) and threats (enemy pieces in
-reach). The second scores the moves onto each empty cell from those counts alone.
+In the first pass each piece leaves a count on the cells around it. The second scores the moves
+onto each empty cell from those counts, without making any.
 """
 
+from hexgames.hexxagon.rules import MARKS
 from hextile.compat import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from hexgames.hexxagon.rules import Rules
+    from hextile.cluster.contracts import Grid
     from hextile.random import Random
 
 _SEATS = const(4)
@@ -17,147 +18,176 @@ _NEAR = const(6)
 _STRIDE = const(18)
 _JUMPS = const(-3)
 _TURN = const(-1)
+_VICTIM = const(32)
 
-# Scores.
-_CLONE = const(4)
+# Scores. A friend beside the target adds 1, and an opening for a reply beside it takes 1 off.
 _CAPTURE = const(8)
-_EXPOSED = const(4)
+_CLONE = const(3)
+_EXPOSED = const(2)  # For each piece that the worst reply nearby would take.
 _KNOCKOUT = const(200)
 _WIN = const(1000)
 
 # Work, in microseconds on an RP2040.
-_COUNT_US = const(300)
-_VISIT_US = const(40)
-_TARGET_US = const(330)
-_MOVE_US = const(110)
-_JUDGE_US = const(200)
+_VISIT_US = const(45)
+_FRIEND_US = const(170)
+_ENEMY_US = const(420)
+_TARGET_US = const(90)
+_ENTRY_US = const(15)
+_MOVE_US = const(120)
+_JUDGE_US = const(300)
 
 
 class Scan:
     """Chooses at random among the moves that a level scores highest."""
 
-    def __init__(self, rules: "Rules", random: "Random") -> None:
-        self.grid = rules.grid
+    def __init__(self, grid: "Grid", random: "Random") -> None:
+        self.grid = grid
         self._random = random
-        self._state = bytearray(rules.state_bytes)
-        self._friends = bytearray(rules.state_bytes)
-        self._threats = bytearray(rules.state_bytes)
+        self._state = bytearray(grid.wall + 1 - _JUMPS)
+        # For each cell, our pieces beside it.
+        self._friends = bytearray(grid.wall + 1)
+        # For each cell, the enemy pieces in reach, plus `_VICTIM` for each that is beside it.
+        self._enemies = bytearray(grid.wall + 1)
         self._pieces = bytearray(_SEATS + 1)
+        self._hole = self._worth = 0
         self.begin(self._state, 1)
 
     def begin(self, state: bytearray, level: int) -> None:
         self._state[:] = state
-        self._pieces[:] = b"\0\0\0\0\0"
         self._level = level
-        self._cursor = self._ties = self.move = 0
+        self._cursor = self._ties = self.move = self.work = 0
         self._best = -2 * _WIN
+        self._weakest = count = self.grid.count
+        for cell in range(count):
+            self._friends[cell] = self._enemies[cell] = 0
+        for owner in range(_SEATS + 1):
+            self._pieces[owner] = pieces = state.count(MARKS[owner], 0, count)
+            if owner and owner != state[_TURN] and 0 < pieces < self._weakest:
+                self._weakest = pieces
 
     def run(self, work: int) -> bool:
-        """Do about this much work, and return whether `move` is chosen."""
+        """Do about this much more work, and return whether `move` is chosen."""
+        state = self._state
         count = self.grid.count
-        while work > 0 and self._cursor < 2 * count:
-            cell = self._cursor % count
-            if self._cursor < count:
-                self._count_around(cell)
-                work -= _COUNT_US
-            elif self._state[cell]:
-                work -= _VISIT_US
-            else:
-                work -= self._weigh_moves(cell)
-            self._cursor += 1
-        return self._cursor == 2 * count
+        pause_at = self.work + work
+        for cursor in range(self._cursor, 2 * count):
+            if self.work >= pause_at:
+                self._cursor = cursor
+                return False
+            self.work += _VISIT_US
+            if cursor < count:
+                if state[cursor]:
+                    self._count_piece(cursor)
+            elif not state[cursor - count]:
+                self._weigh_moves(cursor - count)
+        self._cursor = 2 * count
+        return True
 
-    def _count_around(self, cell: int) -> None:
-        state = self._state
+    def _count_piece(self, cell: int) -> None:
         table = self.grid.table
-        player = state[_TURN]
+        ours = self._state[cell] == self._state[_TURN]
+        counts = self._friends if ours else self._enemies
+        weight = 1 if ours else _VICTIM + 1
         first = cell * _STRIDE
-        friends = threats = 0
-        for entry in range(first, first + _STRIDE):
-            owner = state[table[entry]]
-            if owner == player:
-                friends += entry < first + _NEAR
-            elif 0 < owner <= _SEATS:
-                threats += 1
-        self._friends[cell] = friends
-        self._threats[cell] = threats
-        self._pieces[state[cell]] += 1
+        # The wall collects counts too, and is emptied before it can overflow.
+        counts[-1] = 0
+        for entry in range(first, first + _NEAR):
+            counts[table[entry]] += weight
+        if not ours:
+            for entry in range(first + _NEAR, first + _STRIDE):
+                counts[table[entry]] += 1
+        self.work += _FRIEND_US if ours else _ENEMY_US
 
-    def _weigh_moves(self, target: int) -> int:
-        """Offer every move onto an empty cell, and return the work that it took."""
+    def _weigh_moves(self, target: int) -> None:
         state = self._state
         table = self.grid.table
         player = state[_TURN]
+        captures = self._enemies[target] // _VICTIM
+        # Unless the game might end, a jump is never better than a clone onto the same cell.
+        ordinary = self._level > 2 and not self._might_end(captures)
+        self.work += _TARGET_US
+        friends = self._friends[target]
+        if ordinary and captures * _CAPTURE + friends + (friends > 0) * _CLONE < self._best:
+            return
+        self._hole = -1
         first = target * _STRIDE
-        captured = captures = 0
-        for side in range(_NEAR):
-            owner = state[table[first + side]]
-            if owner != player and 0 < owner <= _SEATS:
-                captured |= 1 << side
-                captures += 1
-        work = _TARGET_US
-        cloned = False
-        hole = -1
-        for entry in range(first, first + _STRIDE):
-            origin = table[entry]
-            jumps = entry >= first + _NEAR
-            if state[origin] != player or (cloned and not jumps):
-                continue
-            cloned = True
-            score = 0
-            if self._level == 2:
-                score = captures > 0 or not jumps
-            elif self._level > 2:
-                if hole < 0:
-                    hole = self._worst_hole(target, captured, captures)
-                    work += _JUDGE_US
-                score = self._score(origin if jumps else -1, target, captures, hole)
-            self._offer(origin << 8 | target, score)
-            work += _MOVE_US
-        return work
+        if friends:
+            entry = first
+            while state[table[entry]] != player:
+                entry += 1
+            self.work += _NEAR * _ENTRY_US
+            self._offer(table[entry], target, True, ordinary)
+            if ordinary:
+                return
+        self.work += (_STRIDE - _NEAR) * _ENTRY_US
+        for entry in range(first + _NEAR, first + _STRIDE):
+            if state[table[entry]] == player:
+                self._offer(table[entry], target, False, ordinary)
 
-    def _worst_hole(self, target: int, captured: int, captures: int) -> int:
-        """Return the most of our pieces that a reply beside the target would take."""
-        table = self.grid.table
-        # With the ring of captures doubled, each side finds the two that flank it by a shift.
-        flanks = captured << 7 | captured << 1 | captured >> 5
-        worst = 0
-        for side in range(_NEAR):
-            cell = table[target * _STRIDE + side]
-            # Every captured piece was in reach of this cell, and threatens it no more.
-            if not self._state[cell] and self._threats[cell] > captures:
-                loss = self._friends[cell] + 1 + (flanks >> side & 1) + (flanks >> side + 2 & 1)
-                if loss > worst:
-                    worst = loss
-        return worst
+    def _might_end(self, captures: int) -> bool:
+        last_jump = self._state[_JUMPS] == _MOST_JUMPS - 1
+        return last_jump or self._pieces[0] == 1 or captures >= self._weakest
 
-    def _score(self, vacated: int, target: int, captures: int, hole: int) -> int:
-        clones = vacated < 0
-        if not clones and self._threats[vacated] and self._friends[vacated] > hole:
-            hole = self._friends[vacated]
-        score = captures * _CAPTURE + clones * _CLONE - hole * _EXPOSED
-        ends = self._pieces[0] == 1 if clones else self._state[_JUMPS] == _MOST_JUMPS - 1
-        state = self._state
-        player = state[_TURN]
-        rival = 0
-        for other in range(1, _SEATS + 1):
-            left = self._pieces[other]
-            if other != player and left:
-                if ends or left <= captures:
-                    for side in range(_NEAR):
-                        left -= state[self.grid.table[target * _STRIDE + side]] == other
-                    score += _KNOCKOUT * (not left)
-                rival = max(rival, left)
-        lead = self._pieces[player] + captures + clones - rival
-        if lead and (ends or not rival):
-            return lead + (_WIN if lead > 0 else -_WIN)
-        return score
-
-    def _offer(self, move: int, score: int) -> None:
+    def _offer(self, origin: int, target: int, clones: bool, ordinary: bool) -> None:
+        captures = self._enemies[target] // _VICTIM
+        score = 0
+        if self._level == 2:
+            score = clones or captures > 0
+        elif self._level > 2:
+            if self._hole < 0:
+                self._judge_target(target, captures)
+            # A jump leaves a hole of its own.
+            left = 0 if clones or not self._enemies[origin] else self._friends[origin]
+            hole = left if left > self._hole else self._hole
+            score = self._worth + clones * _CLONE - hole * _EXPOSED - left
+            if not ordinary:
+                score += self._outcome(target, captures, clones)
+        self.work += _MOVE_US
         if score > self._best:
             self._best = score
             self._ties = 0
         if score == self._best:
             if not self._random.random(self._ties):
-                self.move = move
+                self.move = origin << 8 | target
             self._ties += 1
+
+    def _judge_target(self, target: int, captures: int) -> None:
+        """Find what any move here is `_worth`, and the most that a reply beside it would take."""
+        state = self._state
+        table = self.grid.table
+        first = target * _STRIDE
+        self._worth = captures * _CAPTURE + self._friends[target]
+        self._hole = 0
+        self.work += _JUDGE_US
+        for side in range(_NEAR):
+            cell = table[first + side]
+            # Every captured piece was in reach of this cell, and threatens it no more.
+            if not state[cell] and self._enemies[cell] % _VICTIM > captures:
+                loss = self._friends[cell] + 1
+                # The two cells beside both this one and the target may hold captures.
+                for flank in -1, 1:
+                    owner = state[table[first + (side + flank) % _NEAR]]
+                    loss += 0 < owner <= _SEATS and owner != state[_TURN]
+                if loss > self._hole:
+                    self._hole = loss
+                self._worth -= 1
+                self.work += _MOVE_US
+
+    def _outcome(self, target: int, captures: int, clones: bool) -> int:
+        """Return what to add for knocking players out, and for ending the game."""
+        state = self._state
+        bonus = rival = 0
+        self.work += _JUDGE_US
+        for other in range(1, _SEATS + 1):
+            left = self._pieces[other]
+            if left and other != state[_TURN]:
+                for entry in range(target * _STRIDE, target * _STRIDE + _NEAR):
+                    left -= state[self.grid.table[entry]] == other
+                bonus += _KNOCKOUT * (not left)
+                rival = max(rival, left)
+                self.work += _MOVE_US
+        ends = self._pieces[0] == 1 if clones else state[_JUMPS] == _MOST_JUMPS - 1
+        lead = self._pieces[state[_TURN]] + captures + clones - rival
+        if not rival:
+            return bonus + 2 * _WIN
+        return bonus + ends * _WIN * ((lead > 0) - (lead < 0))

@@ -75,7 +75,8 @@ def make_plan(
     layout = load_layout(layout_name or game.arena_layout, seed, squares=True)
     counts = game.player_counts
     if seats is None:
-        seats = min(max(len(layout.players), counts[0]), counts[-1])
+        usual = len(layout.players) or min(game.arena_seats, len(names))
+        seats = min(max(usual, counts[0]), counts[-1])
     if seats not in counts:
         raise InputError(f"--seats {seats}: {game.name} seats {' or '.join(map(str, counts))}")
     if not seats <= len(names) <= MAX_PLAYERS:

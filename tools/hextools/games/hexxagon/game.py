@@ -27,7 +27,7 @@ class Hexxagon(Game[HexxagonPosition]):
     package = "hexgames.hexxagon"
     default_layout = "classic"
     player_counts = range(2, 5)
-    level_names = ("1", "2", "3", "4", "5")
+    level_names = ("1", "2", "3", "4", "5", "6", "7")
     default_level = 5
     hint = "Click a pulsing piece, then an empty tile: one step away clones it, two steps jump."
 

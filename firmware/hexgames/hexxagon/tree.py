@@ -1,0 +1,269 @@
+"""Hexxagon as a `hexgames.search.Tree`, for levels 6 and 7.
+
+Players are renumbered so that the searcher is 1. One byte holds a cell's owner and how many pieces
+stand beside it: `49 * owner + 7 * theirs + ours`. Every change keeps these counts up to date, so
+`bytearray.find` can pick out the empty cells with most to capture, at C speed and with no list
+of moves. Each ply has its own copy of the board, and to unmake a move is to return to the last.
+
+A ply is *narrow* at first: it tries only the likeliest few targets, with one move onto each. It is
+*wide*, and tries every move, when few cells are empty or all that it has tried so far loses.
+"""
+
+from hexgames.search import WON
+from hextile.compat import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from hextile.cluster.contracts import Grid
+    from hextile.random import Random
+
+_SEATS = const(4)
+_MOST_JUMPS = const(50)
+_NEAR = const(6)
+_STRIDE = const(18)
+_OWNER = const(49)
+_THEIRS = const(7)
+_WEIGHTS = b"\0\1\7\7\7"  # What each owner's piece adds to the cells beside it.
+_RANKS = const(28)  # The ways for two sides to have up to six pieces beside a cell.
+_NO_MOVE = const(-1)
+_PASS = const(0xFFFF)
+
+# After a board's cells and its wall come its position's counters, then the place that its list of
+# moves has reached. The first two are where a state has them.
+_TURN = const(-1)
+_JUMPS = const(-3)
+_PIECES = const(-13)  # One count for each owner, empty cells first.
+_DEPTH = const(-2)
+_WIDE = const(-4)
+_TRIED = const(-5)
+_RANK = const(-6)
+_NEXT_TARGET = const(-7)
+_NEXT_ORIGIN = const(-8)  # An entry in the rings of the target before `_NEXT_TARGET`.
+
+_PIECE = const(256)
+_THREAT = const(144)  # The worth of each piece that the mover could gain at once.
+_TIE_BREAK = const(15)  # Too little to reorder moves that differ.
+_BREADTH = const(5)
+_ENDING_CELLS = const(4)
+
+# Work, in microseconds on an RP2040.
+_CALL_US = const(110)
+_PUT_US = const(220)
+_MAKE_US = const(290)
+_TARGET_US = const(170)
+_FIND_US = const(36)  # And more for each cell that it passes.
+_ENTRY_US = const(18)
+_PAUSE_US = const(700)
+
+
+class Tree:
+    def __init__(self, grid: "Grid", random: "Random", plies: int) -> None:
+        self.grid = grid
+        self.work = self._gain = self._breadth = self._loaded = self._luck = self._player = 0
+        self._random = random
+        self._boards = [bytearray(grid.wall + 1 - _PIECES) for _ in range(plies + 1)]
+        self._mark = bytearray(1)
+        # The bytes of empty cells, from most to capture to least: for us, then for them.
+        self._order = bytearray(2 * _RANKS)
+        rank = 0
+        for victims in range(_NEAR, -1, -1):
+            for friends in range(_NEAR - victims, -1, -1):
+                self._order[rank] = victims * _THEIRS + friends
+                self._order[rank + _RANKS] = friends * _THEIRS + victims
+                rank += 1
+
+    def begin(self, state: bytearray, breadth: int) -> None:
+        """Make this state the root, where `breadth` targets are tried."""
+        self._breadth = breadth
+        self._loaded = self._luck = 0
+        # The next ply's board is not needed until the root's is complete.
+        self._boards[1][: len(state)] = state
+        self._player = state[_TURN]
+        root = self._boards[0]
+        for cell in range(len(root)):
+            root[cell] = 0
+        root[self.grid.wall] = 255
+        root[_PIECES] = self.grid.count
+        root[_JUMPS] = state[_JUMPS]
+        root[_TURN] = 1
+
+    def enter(self, ply: int, depth: int) -> int:
+        board = self._boards[ply]
+        board[_DEPTH] = depth
+        board[_TRIED] = 0
+        self._rewind(board, False)
+        if ply and self._is_over(board):
+            return 0
+        return 1 if board[_TURN] == 1 else -1
+
+    def next_move(self, ply: int, bound: int) -> "int | None":
+        board = self._boards[ply]
+        self.work += _CALL_US
+        if self._loaded < self.grid.count:
+            self._load_cell(board)
+            return None
+        if board[_PIECES] <= _ENDING_CELLS:
+            board[_WIDE] = True
+        wide = board[_WIDE]
+        sign = 1 if board[_TURN] == 1 else -1
+        move: int | None = _NO_MOVE
+        if wide or board[_TRIED] < (_BREADTH if ply else self._breadth):
+            move = self._candidate(board)
+        if move is None:
+            return None
+        if move >= 0:
+            # On the last ply a move is worth its gain at most, and the next ones gain no more.
+            hope = sign * (self._material(board) - bound) + self._gain * _PIECE
+            if hope <= 0 and board[_DEPTH] == 1 and not (wide or self._could_wipe_out(board)):
+                return _NO_MOVE
+            if board[_TRIED] < 255:
+                board[_TRIED] += 1
+            return move
+        if not wide and (not board[_TRIED] or sign * bound <= -WON):
+            self._rewind(board, True)
+            return None
+        if board[_TRIED]:
+            return _NO_MOVE
+        board[_TRIED] = 1
+        return _PASS
+
+    def make(self, ply: int, move: int) -> None:
+        board = self._boards[ply + 1]
+        board[:] = self._boards[ply]
+        player = board[_TURN]
+        self.work += _MAKE_US
+        if not ply:
+            self._luck = self._random.random(_TIE_BREAK)
+        if move != _PASS:
+            table = self.grid.table
+            origin = move >> 8
+            target = move & 0xFF
+            board[_JUMPS] += 1
+            self._put(board, target, player)
+            for entry in range(target * _STRIDE, target * _STRIDE + _NEAR):
+                cell = table[entry]
+                if cell == origin:
+                    board[_JUMPS] = 0
+                elif 0 < board[cell] // _OWNER <= _SEATS and board[cell] // _OWNER != player:
+                    self._put(board, cell, player)
+            if board[_JUMPS]:
+                self._put(board, origin, 0)
+        player = player % _SEATS + 1
+        while not board[_PIECES + player]:
+            player = player % _SEATS + 1
+        board[_TURN] = player
+
+    def unmake(self, ply: int, move: int) -> None:
+        """This ply's board is as it was."""
+
+    def evaluate(self, ply: int) -> "int | None":
+        """Return the lead in pieces, with about half of what the mover could gain at once."""
+        board = self._boards[ply]
+        self.work += _CALL_US
+        if self._is_over(board):
+            rival = max(board[_PIECES + 2], board[_PIECES + 3], board[_PIECES + 4])
+            lead = board[_PIECES + 1] - rival
+            # A win is better soon, and a loss late.
+            worth = WON + (len(self._boards) - ply) * 256
+            return lead + (worth if lead > 0 else -worth if lead else 0)
+        move = self._candidate(board)
+        if move is None:
+            return None
+        threat = self._gain * _THREAT if move >= 0 else 0
+        return self._material(board) + (threat if board[_TURN] == 1 else -threat)
+
+    def _load_cell(self, root: bytearray) -> None:
+        owner = self._boards[1][self._loaded]
+        if owner:
+            self._put(root, self._loaded, (owner - self._player) % _SEATS + 1)
+        self._loaded += 1
+
+    def _put(self, board: bytearray, cell: int, owner: int) -> None:
+        table = self.grid.table
+        wall = self.grid.wall
+        old = board[cell] // _OWNER
+        board[cell] += (owner - old) * _OWNER
+        board[_PIECES + old] -= 1
+        board[_PIECES + owner] += 1
+        change = _WEIGHTS[owner] - _WEIGHTS[old]
+        for entry in range(cell * _STRIDE, cell * _STRIDE + _NEAR):
+            other = table[entry]
+            if other != wall:
+                board[other] += change
+        self.work += _PUT_US
+
+    def _material(self, board: bytearray) -> int:
+        return (2 * board[_PIECES + 1] + board[_PIECES] - self.grid.count) * _PIECE + self._luck
+
+    def _could_wipe_out(self, board: bytearray) -> bool:
+        return not _NEAR < board[_PIECES + 1] < self.grid.count - board[_PIECES] - _NEAR
+
+    def _is_over(self, board: bytearray) -> bool:
+        """For the searcher, a game is also over once it has no pieces."""
+        empty = board[_PIECES]
+        going = empty and 0 < board[_PIECES + 1] < self.grid.count - empty
+        return not going or board[_JUMPS] == _MOST_JUMPS
+
+    def _rewind(self, board: bytearray, wide: bool) -> None:
+        board[_WIDE] = wide
+        board[_RANK] = board[_NEXT_TARGET] = 0
+        board[_NEXT_ORIGIN] = _STRIDE
+
+    def _candidate(self, board: bytearray) -> "int | None":
+        """Return the next move and note its `_gain`, or -1, or None to be asked again."""
+        pause_at = self.work + _PAUSE_US
+        while self.work < pause_at:
+            if board[_NEXT_ORIGIN] == _STRIDE and not self._next_target(board):
+                return _NO_MOVE
+            target = board[_NEXT_TARGET] - 1
+            side = self._next_origin(board, target * _STRIDE)
+            if side >= 0:
+                self._gain = self._order[board[_RANK]] // _THEIRS * 2 + (side < _NEAR)
+                return self.grid.table[target * _STRIDE + side] << 8 | target
+        return None
+
+    def _next_target(self, board: bytearray) -> bool:
+        count = self.grid.count
+        mark = self._mark
+        order = self._order
+        half = 0 if board[_TURN] == 1 else _RANKS
+        start = board[_NEXT_TARGET]
+        # The last rank is cells with nothing beside them, which only a wide ply jumps to.
+        for rank in range(board[_RANK], _RANKS - 1 + board[_WIDE]):
+            mark[0] = order[half + rank]
+            start = board.find(mark, start, count) + 1
+            if start:
+                board[_NEXT_ORIGIN] = 0 if order[rank] % _THEIRS else _NEAR
+                break
+        else:
+            rank = _RANKS
+        self.work += _TARGET_US + (rank - board[_RANK]) * (_FIND_US + count // 8)
+        board[_RANK] = rank
+        board[_NEXT_TARGET] = start
+        return rank < _RANKS
+
+    def _next_origin(self, board: bytearray, first: int) -> int:
+        """Return where in the target's rings the next origin is, or -1.
+
+        A narrow ply takes a clone, or else the jump that leaves fewest friends beside the hole.
+        """
+        table = self.grid.table
+        player = board[_TURN]
+        start = board[_NEXT_ORIGIN]
+        board[_NEXT_ORIGIN] = _STRIDE
+        best = -1
+        fewest = _THEIRS
+        for side in range(start, _STRIDE):
+            if board[table[first + side]] // _OWNER == player:
+                if board[_WIDE]:
+                    board[_NEXT_ORIGIN] = side + 1 if side >= _NEAR else _NEAR
+                if board[_WIDE] or side < _NEAR or not board[_DEPTH]:
+                    best = side
+                    break
+                friends = board[table[first + side]] // _WEIGHTS[player] % _THEIRS
+                if friends < fewest:
+                    fewest = friends
+                    best = side
+                self.work += 2 * _ENTRY_US
+        self.work += (side + 1 - start) * _ENTRY_US
+        return best
