@@ -28,6 +28,7 @@ class Mind:
         self._random = random
         self._tree = Tree(rules, _DEPTHS[-1])
         self._search = Search(self._tree, _DEPTHS[-1])
+        self._slips = False
         self.move = 0
 
     def begin(self, state: bytearray, level: int) -> None:

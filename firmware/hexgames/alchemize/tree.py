@@ -20,7 +20,8 @@ class Tree:
 
     def __init__(self, rules: "Rules", plies: int) -> None:
         self.rules = rules
-        self.work = 0
+        self.work = self._player = 0
+        self._secure = False
         self.states = [bytearray(rules.state_bytes) for _ in range(plies + 1)]
         self._cells = [0] * (plies + 1)
         self._unseen = [0] * (plies + 1)

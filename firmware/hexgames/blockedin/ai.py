@@ -45,7 +45,8 @@ class Mind:
         self._placements = Placements(rules)
         self._state = bytearray(rules.state_bytes)
         self._trial = bytearray(rules.state_bytes)
-        self.move = 0
+        self._level = self._enemy_corners = self._favoured = self._largest = self._work = 0
+        self._rated = self._rating = self._rank = self._best = self._equals = self.move = 0
 
     def begin(self, state: bytearray, level: int) -> None:
         self._state[:] = state

@@ -29,7 +29,7 @@ class App(BoardApp):
         self._found = 1
         self._naming = Placements(self._rules)
         self._stencil = bytearray(self.member.state)
-        self._draft_size = 0
+        self._draft_size = self._fallback = 0
 
     def loop(self) -> None:
         member = self.member

@@ -19,6 +19,9 @@ class Placements:
 
     def __init__(self, rules: "Rules") -> None:
         self._rules = rules
+        self._state = bytearray()
+        self._corner_bit = self._hand = self._pieces_left = 0
+        self.corner = self.piece = self.size = self.tries = 0
 
     def begin(self, state: bytearray, hand: int) -> None:
         self._rules.find_north()

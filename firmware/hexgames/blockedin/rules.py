@@ -44,6 +44,7 @@ class Rules:
         self._rows = POLYHEXES if grid.degree == 6 else POLYOMINOES
         self.pieces = len(self._rows) // ROW_BYTES
         self.laid = [0] * self.size(1)
+        self._north = 0
 
     def start(self, state: bytearray, seed: int) -> bool:
         first = state[0] or 1

@@ -30,7 +30,7 @@ class Mind:
         self._after_piece = bytearray(rules.state_bytes)
         self._after_preview = bytearray(rules.state_bytes)
         self._ring = bytearray(6)
-        self.move = 0
+        self.move = self._level = self._side = self._best = self._equals = 0
 
     def begin(self, state: bytearray, level: int) -> None:
         self._state[:] = state
