@@ -54,6 +54,8 @@ class AiApp:
         self.players = players
         self.player = min(2, players)
         self._stage = _WAITING
+        # The stage that the board was last told of.
+        self._wished = -1
         self._frame = Timer(tile)
         self._pace = Timer(tile)
         self._showing_level = Timer(tile)
@@ -63,21 +65,26 @@ class AiApp:
         return self.guest.ready and self.guest.state[-1] == self.player
 
     def loop(self) -> None:
-        # A tick that adopts a move has done its share of work, so thinking starts in the next.
-        if self._select() | self.guest.poll():
+        self.tile.rest()
+        if self.guest.poll() | self._select():
+            # This tick has done its share of work, so thinking starts in a later one.
             self._stage = _WAITING
             self._pace.set(_PAUSE_MS)
             self._frame.set(_FRAME_MS)
-        if self._stage != _MOVING and self.may_move():
+            self._wished = -1
+            self.tile.rest(_FRAME_MS)
+        elif self._wished != self._stage:
+            self._wished = self._stage
+            if self._stage == _MOVING:
+                self.guest.wish(self.mind.move, True)
+            else:
+                self.guest.wish(self.mind.selection() if self._stage == _POINTING else 0, False)
+            self.tile.rest(0)
+        elif self._stage != _MOVING and self.may_move():
             if self._frame.expired():
                 self._frame.set(_FRAME_MS)
                 self._think()
             self.tile.rest(self._frame.remaining())
-        if self._stage == _MOVING:
-            self.guest.wish(self.mind.move, True)
-        else:
-            self.guest.wish(self.mind.selection() if self._stage == _POINTING else 0, False)
-        self.tile.rest()
 
     def draw(self) -> None:
         tile = self.tile

@@ -3,7 +3,7 @@ import pytest
 from hexsim import Faults, Table
 
 GESTURES = """
-    NAMES = ("single_clicked", "double_clicked", "multi_clicked", "long_pressed", "very_long_pressed")
+    NAMES = "single_clicked double_clicked multi_clicked long_pressed very_long_pressed".split()
     presses = releases = 0
 
     def loop(tile):

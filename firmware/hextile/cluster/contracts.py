@@ -39,7 +39,7 @@ class Grid(Protocol):
 class Rules(Protocol):
     """A turn-based game as pure functions of a state, which is a bytearray of `state_bytes`.
 
-    A state starts with one byte a cell. `state[grid.wall]` is 255, so that a loop over
+    On tiles that is at most 256. A state starts with one byte a cell. `state[grid.wall]` is 255, so that a loop over
     neighbours needs no test for the edge. `state[-1]` is the player to move, or 0 when the game is
     over. The bytes between are the game's own. A move is an integer; on tiles it is under 2**24.
 

@@ -15,33 +15,37 @@ _MAP = const(0)
 
 
 class Guest(Replica):
-    """Call `poll` in every loop, then `wish`."""
+    """Call `poll` in every loop."""
 
     def poll(self) -> bool:
-        """Follow the board. Return whether what is held has changed, which voids any plan."""
+        """Follow the board. Return whether that took the tick, which also voids any plan."""
         pulled = self._transfer.poll()
+        if self._stage:
+            if not self._pace.expired():
+                self._tile.rest(self._pace.remaining())
+            elif not self._work():
+                self._forget()
+            return True
         host = None
         for face in self._tile.faces:
-            if phase_of(face) != PLAYING or face.beacon.find(self.game) != 0:
+            if not face.connected or phase_of(face) != PLAYING or face.beacon.find(self.game) != 0:
                 continue
             if not host or face is pulled or (host is not pulled and face.beacon > host.beacon):
                 host = face
         if not host:
-            if self.game:
-                self._forget()
-                self._tile.rest(0)
-                return True
+            if not self.game:
+                return False
+            self._forget()
+            self._tile.rest(0)
         elif not self.game:
             if not (pulled is host and self._take_map(host)):
                 self._transfer.pull(host, _MAP)
-        elif not self.ready:
-            if not self._prepare():
-                self._forget()
-            return self.ready
         elif host.beacon.find(self.version) != 0:
             # Even backward: the tile that made a move may have been lifted before it spread.
-            return self._follow(host, pulled is host)
-        return False
+            self._follow(host, pulled is host)
+        else:
+            return False
+        return True
 
     def wish(self, value: int, is_move: bool) -> None:
         """Propose a move, or else ask for a selection (0 for none)."""

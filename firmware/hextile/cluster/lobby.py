@@ -40,7 +40,7 @@ _OFFER = const(16)  # From a playing tile.
 
 _MAP = const(0)
 _CRC_START = const(0xFFFF)
-_MAX_MAP_BYTES = const(256)
+_MAX_DOCUMENT_BYTES = const(256)
 
 
 def is_genuine(face: "Face") -> bool:
@@ -116,8 +116,13 @@ class Lobby:
         if self.phase == MAPPING:
             if self.crc >= 0 and not self._parent:
                 return True
+            crc = self.crc
             if not self._gather(pulled):
                 self.enter(REFUSED, read(version, 0) + 1, read(version, _NAME), None)
+            elif self.crc != crc:
+                # Signing the report has filled this tick.
+                self._tile.rest(0)
+                return False
         parent = 1 << self._parent.index if self._parent and self.phase == MAPPING else 0
         ready = parent if self.crc >= 0 else 0
         publish(self._tile, self._advert, self.phase, self._heading, parent, ready)
@@ -153,7 +158,6 @@ class Lobby:
         if complete and self.crc < 0:
             self.crc = crc16(self._records, _CRC_START)
             write(self._advert, _REPORT_CRC, self.crc)
-            self._tile.rest(0)
         return True
 
     def _collect(self, child: "Face", pulled: "Face | None") -> bool:
@@ -161,7 +165,7 @@ class Lobby:
         report = self._transfer.received
         records = self._records
         if pulled is child and report and self._transfer.crc == read(child.beacon, _REPORT_CRC):
-            if len(records) + len(report) > _MAX_MAP_BYTES:
+            if len(records) + len(report) > _MAX_DOCUMENT_BYTES:
                 return False
             report[0] = len(records) // 2
             records.extend(report)

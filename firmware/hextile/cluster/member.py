@@ -44,6 +44,7 @@ _BARRIER = const(8)
 _OFFER = const(16)
 _PROPOSAL = const(8)  # From a guest.
 
+_LOADING = const(1)  # hextile.cluster.replica
 _MAP = const(0)
 _HOLD_MS = const(1500)
 
@@ -90,47 +91,51 @@ class Member(Replica):
 
     def poll(self) -> None:
         pulled = self._transfer.poll()
-        if self.game:
-            self._take_part(pulled)
         if not self.game:
-            self.settled = False
             self._find_game(pulled)
-            if not self.game:
-                return
-            self._survey(None)
-        advert = self._advert
-        advert[:_VERSION_BYTES] = self.version
-        write(advert, _SELECTION, self.selection)
-        advert[_CELL] = self.cell
-        flags = self._barrier()
-        publish(self._tile, advert, PLAYING, self.heading, flags, self._offers())
-        for face in self._tile.faces:
-            if face.retry_ms | face.due and (self._informed & ~flags) >> face.index & 1:
-                face.confirm_value()
+        elif self._stage and self._pace.expired():
+            is_loading = self._stage == _LOADING
+            if not self._work():
+                self.announce(REFUSED)
+            elif is_loading and self._stage != _LOADING:
+                self._place(self._source)
+        else:
+            self._take_part(pulled)
+
+    def _forget(self) -> None:
+        super()._forget()
+        self.settled = False
+        self._tile.rest(0)
 
     def _find_game(self, pulled: "Face | None") -> None:
         lobby = self.lobby
         if lobby.poll(pulled):
-            if self._open(read(lobby.version, 0), lobby.crc):
-                self._place(0, 0)
-            else:
-                self.announce(REFUSED)
+            self._open(lobby.version, lobby.crc, None)
             return
         for face in self._tile.faces:
-            beacon = face.beacon
-            offered = phase_of(face) == PLAYING and beacon[_STATUS] & _OFFER
-            if offered and not ends(lobby.version, beacon):
-                if pulled is face and self._take_map(face):
-                    cell = self.chart.find(beacon[_CELL] & 127, beacon[_STATUS] & 7)
-                    self._place(cell, heading_from(face))
-                    return
-                if pulled:
-                    self._tile.rest(0)
-                else:
+            if self._is_offered(face):
+                if not pulled:
                     self._transfer.pull(face, _MAP)
+                elif pulled is face and self._take_map(face):
+                    return
+                else:
+                    self._tile.rest(0)
 
-    def _place(self, cell: int, heading: int) -> None:
+    def _is_offered(self, face: "Face") -> bool:
+        offered = phase_of(face) == PLAYING and face.beacon[_STATUS] & _OFFER != 0
+        return offered and not ends(self.lobby.version, face.beacon)
+
+    def _place(self, teacher: "Face | None") -> None:
+        """Take the cell that a neighbour offers, or that of the wave's root."""
         chart = self.chart
+        cell = heading = 0
+        if teacher:
+            beacon = teacher.beacon
+            cell = chart.wall
+            if self._is_offered(teacher) and beacon.find(self.game) == 0:
+                cell = chart.find(beacon[_CELL] & 127, beacon[_STATUS] & 7)
+                heading = heading_from(teacher)
+        self.lobby.enter(IDLE, 0, 0, None)
         if cell == chart.wall:
             self._forget()
             return
@@ -143,34 +148,36 @@ class Member(Replica):
                 self._inside |= 1 << index
             if chart.parent(cell) == other or chart.parent(other) == cell:
                 self._tree |= 1 << index
-        self.lobby.enter(IDLE, 0, 0, None)
-        self._begin_version()
 
     def _take_part(self, pulled: "Face | None") -> None:
+        tile = self._tile
         ahead = self._survey(pulled)
         if not self.game:
             return
-        if not self.ready:
-            if not self._prepare():
-                self.announce(REFUSED)
-            if not self.ready:
-                return
-            self.lobby.seat = 0
+        if self._stage:
+            tile.rest(self._pace.remaining())
         elif ahead:
-            if not self._follow(ahead, pulled is ahead):
+            self._follow(ahead, pulled is ahead)
+            # What was surveyed may be out of date now, and a tick that played a move is full.
+            if self._stage or ahead.beacon.find(self.version) == 0:
                 return
-        elif not self.settled or self._hold.expired():
-            return
-        else:
+        elif self.settled and not self._hold.expired():
             self._hold.set(0)
-            if not self._advance(self._held_move, None):
+            if self._advance(self._held_move, None):
                 return
-        self._begin_version()
-        if self._survey(None):
-            self._tile.rest(0)
+        advert = self._advert
+        advert[:_VERSION_BYTES] = self.version
+        write(advert, _SELECTION, self.selection)
+        advert[_CELL] = self.cell
+        flags = self._barrier()
+        publish(tile, advert, PLAYING, self.heading, flags, self._offers())
+        for face in tile.faces:
+            if face.retry_ms | face.due and (self._informed & ~flags) >> face.index & 1:
+                face.confirm_value()
 
-    def _begin_version(self) -> None:
-        self._advert[_STAMP] = self.selection = 0
+    def _adopted(self) -> None:
+        self._advert[_STAMP] = self.selection = self.lobby.seat = 0
+        self.settled = False
         self._hold.set(0)
 
     def _survey(self, pulled: "Face | None") -> "Face | None":

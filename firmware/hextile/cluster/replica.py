@@ -2,6 +2,9 @@
 
 A game's name is its map's CRC, and a version's digest is the CRC of the state and the rest of the
 version. So a map or a state can be checked against the advert that led to it.
+
+Loading a map, making a move and signing a state each fill most of a tick, so they are stages that
+`_work` takes one at a time.
 """
 
 from hextile.cluster.advert import read, write
@@ -9,6 +12,7 @@ from hextile.cluster.chart import Chart
 from hextile.cluster.transfer import Transfer
 from hextile.compat import buffer, const
 from hextile.frames import crc16
+from hextile.timer import Timer
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -23,11 +27,14 @@ _MOVE = const(6)
 _DIGEST = const(9)
 _VERSION_BYTES = const(11)
 
-_LINKING = const(0)
-_SEATING = const(1)
-_SIGNING = const(2)
+_AT_REST = const(0)
+_LOADING = const(1)
+_LINKING = const(2)
+_SEATING = const(3)
+_SIGNING = const(4)
 
 _STATE = const(1)
+_MAX_DOCUMENT_BYTES = const(256)
 _CRC_START = const(0xFFFF)
 _FRAME_MS = const(20)
 # Eight missed beats. With three, 128 tiles at 10% loss see thousands of false absences an hour.
@@ -47,7 +54,9 @@ class Replica:
     def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
         tile.heartbeat_ms = _GAME_HEARTBEAT_MS
         tile.expiry_ms = _GAME_EXPIRY_MS
-        self.chart = Chart(rules.reach)
+        # Nothing is pulled while a chart is being made, so the two share a buffer.
+        shared = buffer(_MAX_DOCUMENT_BYTES)
+        self.chart = Chart(rules.reach, shared)
         self.rules = rules(self.chart)
         self.state = bytearray(self.rules.state_bytes)
         self.version = bytearray(_VERSION_BYTES)
@@ -55,62 +64,80 @@ class Replica:
         self.ready = False
         self.changed_ms = 0
         self._tile = tile
-        self._transfer = Transfer(tile, self.chart.records, self.state)
+        self._transfer = Transfer(tile, self.chart.records, self.state, shared)
         self._scratch = bytearray(self.state)
         self._advert = bytearray(16)
         self._draft = buffer(16)
-        self._stage = _LINKING
+        self._stage = _AT_REST
+        self._pace = Timer(tile)
+        # The neighbour whose map or move is being taken, or None if it is this tile's own.
+        self._source: Face | None = None
 
     def _forget(self) -> None:
         self.game[:] = b""
         self.ready = False
+        self._stage = _AT_REST
         self._transfer.face = None
 
     def _take_map(self, face: "Face") -> bool:
         """Open the neighbour's game, if the pull that just finished brought its map."""
         transfer = self._transfer
-        if transfer.crc != read(face.beacon, _NAME) or len(transfer.received) > 2 * self.chart.wall:
+        if transfer.crc != read(face.beacon, _NAME):
             return False
         self.chart.records[:] = transfer.received
-        return self._open(read(face.beacon, 0), transfer.crc)
+        self._open(face.beacon, transfer.crc, face)
+        return True
 
-    def _open(self, epoch: int, name: int) -> bool:
-        if not self.chart.load():
-            return False
+    def _open(self, version: bytearray, name: int, source: "Face | None") -> None:
+        """Start work on the game whose map is in the chart's records."""
         game = self.game
         game[:] = b"\0\0\0\0"
-        write(game, 0, epoch)
+        write(game, 0, read(version, 0))
         write(game, _NAME, name)
-        self.version[:_PLY] = game
-        self.version[_PLY:] = b"\0\0\0\0\0\0\0"
-        self._stage = _LINKING
-        self._tile.rest(_FRAME_MS)
-        return True
+        self.version[:] = game
+        self.version.extend(b"\0\0\0\0\0\0\0")
+        self.chart.count = 0
+        self._stage = _LOADING
+        self._pace.set(0)
+        self._source = source
+        self._transfer.face = None
+        self._tile.rest(0)
 
-    def _prepare(self) -> bool:
-        """Do one tick's share of getting `ready`. Return False if the map allows no game."""
-        self._tile.rest(_FRAME_MS)
+    def _work(self) -> bool:
+        """Do one tick's share of the stage under way. Return False if the map allows no game."""
+        self._tile.rest(0)
         chart = self.chart
         state = self._scratch
-        if self._stage == _LINKING:
+        stage = self._stage
+        if stage == _LOADING:
+            if not chart.load():
+                return False
+            if chart.count == len(chart.records) // 2:
+                self._stage = _LINKING
+        elif stage == _LINKING:
+            self._pace.set(_FRAME_MS)
             if chart.link():
                 self._stage = _SEATING
-                return chart.is_sound()
-        elif self._stage == _SEATING:
-            self._stage = _SIGNING
+        elif stage == _SEATING:
+            records = chart.records
+            count = chart.count
             for cell in range(len(state)):
-                state[cell] = chart.records[2 * cell + 1] >> 3 if cell < chart.count else 0
-                if state[cell] > self.rules.seats:
-                    return False
+                state[cell] = records[2 * cell + 1] >> 3 if cell < count else 0
+            if max(state) > self.rules.seats:
+                return False
             state[chart.wall] = 255
+            self._draft[:] = self.version
+            self._source = None
+            self._stage = _SIGNING
             return self.rules.start(state, read(self.game, _NAME))
         else:
-            self._draft[:] = self.version
-            self.ready = self._commit(state, crc16(state, _CRC_START), None)
+            self._stage = _AT_REST
+            if not self._commit(state, crc16(state, _CRC_START), self._source) and self._source:
+                self._transfer.pull(self._source, _STATE)
         return True
 
-    def _advance(self, move: int, expected: "bytearray | None") -> bool:
-        """Make a move, if it is legal and leads to the expected version, if any."""
+    def _advance(self, move: int, source: "Face | None") -> bool:
+        """Make a move on the scratch state, if it is legal, and leave it to be signed."""
         state = self._scratch
         state[:] = self.state
         if not self.rules.play(state, move):
@@ -120,36 +147,45 @@ class Replica:
         write(draft, _PLY, read(draft, _PLY) + 1)
         draft[_MOVE] = move >> 16
         write(draft, _MOVE + 1, move)
-        return self._commit(state, crc16(state, _CRC_START), expected)
+        self._source = source
+        self._stage = _SIGNING
+        self._tile.rest(0)
+        return True
 
-    def _follow(self, face: "Face", pulled: bool) -> bool:
-        """Reach a neighbour's version: by its move if that is enough, else by its state."""
+    def _follow(self, face: "Face", pulled: bool) -> None:
+        """Head for a neighbour's version: by its move if that is enough, else by its state."""
         beacon = face.beacon
         transfer = self._transfer
         if pulled and len(transfer.received) == len(self.state):
             self._draft[:] = beacon
-            if self._commit(transfer.received, transfer.crc, beacon):
-                return True
+            if self._commit(transfer.received, transfer.crc, face):
+                return
         elif (
             not transfer.face
             and read(beacon, _PLY) == read(self.version, _PLY) + 1
-            and self._advance(beacon[_MOVE] << 16 | read(beacon, _MOVE + 1), beacon)
+            and self._advance(beacon[_MOVE] << 16 | read(beacon, _MOVE + 1), face)
         ):
-            return True
+            return
         transfer.pull(face, _STATE)
-        return False
 
-    def _commit(self, state: bytearray, crc: int, expected: "bytearray | None") -> bool:
+    def _commit(self, state: bytearray, crc: int, source: "Face | None") -> bool:
+        """Sign a state as the draft version. Keep it unless its source advertises another."""
         draft = self._draft
         draft[_DIGEST:] = b""
         digest = crc16(draft, crc)
         draft.append(digest >> 8)
         draft.append(digest & 255)
-        if expected and expected.find(draft) != 0:
+        if source and source.beacon.find(draft) != 0:
             return False
         self.state[:] = state
         self.version[:] = draft
+        self.ready = True
         self.changed_ms = self._tile.now_ms
         self._transfer.face = None
         self._tile.stay_awake()
+        self._tile.rest(0)
+        self._adopted()
         return True
+
+    def _adopted(self) -> None:
+        """Called when the version has changed."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _CHUNK_BYTES = const(14)
 _REQUEST = const(254)
 _CRC_START = const(0xFFFF)
-_MAX_MAP_BYTES = const(256)
+_MAX_DOCUMENT_BYTES = const(256)
 
 
 class Transfer:
@@ -28,11 +28,12 @@ class Transfer:
         crc: Its CRC-16.
     """
 
-    def __init__(self, tile: "Tile", records: bytearray, state: bytearray) -> None:
+    def __init__(
+        self, tile: "Tile", records: bytearray, state: bytearray, received: bytearray
+    ) -> None:
         self.face: Face | None = None
         self.crc = 0
-        self._capacity = max(_MAX_MAP_BYTES, len(state))
-        self.received = buffer(self._capacity)
+        self.received = received
         self._tile = tile
         self._documents = (records, state)
         self._timer = Timer(tile)
@@ -86,7 +87,7 @@ class Transfer:
         chunk[length:] = b""
         start = chunk[1] * _CHUNK_BYTES
         chunk[:2] = b""
-        if start != len(self.received) or start + len(chunk) > self._capacity:
+        if start != len(self.received) or start + len(chunk) > _MAX_DOCUMENT_BYTES:
             return False
         self.received.extend(chunk)
         self.crc = crc16(chunk, self.crc)

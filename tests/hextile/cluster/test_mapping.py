@@ -12,13 +12,14 @@ from hextools.match import Readout
 
 
 def charted(records):
-    chart = Chart(3)
+    chart = Chart(3, bytearray())
     chart.records[:] = records
-    if not chart.load():
-        return None
-    while not chart.link():
-        pass
-    return chart if chart.is_sound() else None
+    while chart.load():
+        if chart.count == len(records) // 2:
+            while not chart.link():
+                pass
+            return chart
+    return None
 
 
 def records_of(cells):
