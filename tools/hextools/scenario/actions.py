@@ -1,5 +1,6 @@
 """What hands and mishaps do to a table. Each action's `do` is its name in a file."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, StrictInt, model_validator
@@ -13,6 +14,7 @@ from hextools.scenario.fields import (
     Seconds,
     Section,
     TileField,
+    TileRef,
 )
 
 if TYPE_CHECKING:
@@ -29,6 +31,11 @@ class Timed(Section):
         """Act now, or raise `InputError` and leave the table as it was."""
         raise NotImplementedError
 
+    @property
+    def disturbs(self) -> Sequence[TileRef]:
+        """The tiles that this may cut off from their neighbours or rob of their memory."""
+        return ()
+
 
 class _OnTiles(OfTiles, Timed):
     @model_validator(mode="after")
@@ -43,6 +50,20 @@ class _OnTiles(OfTiles, Timed):
 
     def perform_on(self, tile: "SimTile", stage: "Stage") -> None:
         raise NotImplementedError
+
+
+class _Mishap(_OnTiles):
+    @property
+    def disturbs(self) -> Sequence[TileRef]:
+        return self.named
+
+
+class _OnPair(Timed):
+    tiles: tuple[TileField, TileField]
+
+    @property
+    def disturbs(self) -> Sequence[TileRef]:
+        return self.tiles
 
 
 class Click(_OnTiles):
@@ -97,14 +118,14 @@ class AttachAi(Timed):
         stage.attach_ai(self.player, self.level, self.tile)
 
 
-class Lift(_OnTiles):
+class Lift(_Mishap):
     do: Literal["lift"] = "lift"
 
     def perform_on(self, tile: "SimTile", stage: "Stage") -> None:
         stage.places.lift(tile)
 
 
-class Remove(_OnTiles):
+class Remove(_Mishap):
     do: Literal["remove"] = "remove"
 
     def perform_on(self, tile: "SimTile", stage: "Stage") -> None:
@@ -120,6 +141,10 @@ class Put(Timed):
     def perform(self, stage: "Stage") -> None:
         stage.places.put(stage.places.find(self.tile), self.to, self.rotation)
 
+    @property
+    def disturbs(self) -> Sequence[TileRef]:
+        return (self.tile,)
+
 
 class PutBack(OfTiles, Timed):
     do: Literal["put_back"] = "put_back"
@@ -128,7 +153,7 @@ class PutBack(OfTiles, Timed):
         stage.places.put_back(self.named)
 
 
-class Rotate(_OnTiles):
+class Rotate(_Mishap):
     do: Literal["rotate"] = "rotate"
     sixths: StrictInt = 1
 
@@ -136,22 +161,21 @@ class Rotate(_OnTiles):
         stage.places.rotate(tile, self.sixths)
 
 
-class Swap(Timed):
+class Swap(_OnPair):
     do: Literal["swap"] = "swap"
-    tiles: tuple[TileField, TileField]
 
     def perform(self, stage: "Stage") -> None:
         stage.table.swap(*map(stage.places.cell_of, self.tiles))
 
 
-class Split(_OnTiles):
+class Split(_Mishap):
     do: Literal["split"] = "split"
 
     def perform(self, stage: "Stage") -> None:
         stage.places.split(stage.places.find_all(self.named))
 
 
-class Slide(_OnTiles):
+class Slide(_Mishap):
     do: Literal["slide"] = "slide"
     to: CellField
     sixths: StrictInt = 0
@@ -160,7 +184,7 @@ class Slide(_OnTiles):
         stage.places.slide(stage.places.find_all(self.named), self.to, self.sixths)
 
 
-class Reboot(_OnTiles):
+class Reboot(_Mishap):
     do: Literal["reboot"] = "reboot"
     firmware: str | None = None
 
@@ -168,14 +192,14 @@ class Reboot(_OnTiles):
         tile.reboot(stage.find_firmware(self.firmware) if self.firmware else None)
 
 
-class PowerOff(_OnTiles):
+class PowerOff(_Mishap):
     do: Literal["power_off"] = "power_off"
 
     def perform_on(self, tile: "SimTile", stage: "Stage") -> None:
         tile.power_off()
 
 
-class Stall(_OnTiles):
+class Stall(_Mishap):
     do: Literal["stall"] = "stall"
     seconds: Duration
 
@@ -183,9 +207,8 @@ class Stall(_OnTiles):
         tile.stall(self.seconds)
 
 
-class Cut(Timed):
+class Cut(_OnPair):
     do: Literal["cut"] = "cut"
-    tiles: tuple[TileField, TileField]
     one_way: StrictBool = False
 
     def perform(self, stage: "Stage") -> None:

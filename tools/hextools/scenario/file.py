@@ -62,6 +62,14 @@ def parse_scenario(text: str, name: str) -> Scenario:
     if "format" not in data:
         raise InputError(f"{name}, line 1: format is missing; begin with format = {FORMAT}")
     try:
+        return validated(data)
+    except ScenarioError as error:
+        raise _located(error, text, name) from None
+
+
+def validated(data: dict[str, Any]) -> Scenario:
+    """Make a scenario, or raise `ScenarioError` for the first mistake."""
+    try:
         return Scenario.model_validate(data)
     except ValidationError as invalid:
         # A misspelt key also leaves the right one missing, and is the more useful to hear of.
@@ -69,7 +77,7 @@ def parse_scenario(text: str, name: str) -> Scenario:
             invalid.errors(),
             key=lambda each: (each["loc"] != ("format",), each["type"] != "extra_forbidden"),
         )
-        raise _located(_explain(first), text, name) from None
+        raise _explain(first) from None
 
 
 def dump_scenario(scenario: Scenario) -> str:

@@ -6,11 +6,15 @@ The referee shares no code with the firmware, and the map is decoded here afresh
 from dataclasses import dataclass, field
 from typing import Any
 
-from hexsim import SimTile, Table
+from hexsim import Observer, SimTile, Table
 from hexsim.geometry import Cell, step
 from hextools.games.game import Game, IllegalMoveError, Position
 from hextools.layout import Layout
 from hextools.match import Readout, Version
+
+_MAX_FRAME_BYTES = 21
+_READY = "app.member.ready"
+_VERSION = "app.member.version"
 
 
 @dataclass(frozen=True)
@@ -22,9 +26,17 @@ class Breach:
     ms: int
     tile: Cell | None = None
 
+    def __str__(self) -> str:
+        where = "" if self.tile is None else f"tile {self.tile} "
+        return f"{where}at {self.ms / 1000:.3f} s: {self.message}"
 
-class _BrokenError(Exception):
-    """Its arguments are an invariant's name and a message."""
+
+class BrokenError(Exception):
+    """An invariant does not hold."""
+
+    def __init__(self, invariant: str, message: str, tile: Cell | None = None) -> None:
+        super().__init__(invariant, message, tile)
+        self.invariant, self.message, self.tile = invariant, message, tile
 
 
 @dataclass
@@ -46,7 +58,7 @@ class Record:
         layout: Its map and seats, where they lay on the table when it began.
         cells: The same cells, by their numbers on the map.
         settled: For each ply, the version that every cell has held.
-        forgotten_us: When a tile last lost this game, by a reboot or by being moved.
+        forgotten_us: When a cell was last taken over by a tile that had no memory of the game.
     """
 
     game: Game[Any]
@@ -70,10 +82,12 @@ def read_map(seen: Readout) -> Layout:
     (q, r), (own_q, own_r) = seen.tile.cell, cells[seen.cell or 0]
     seats = [byte >> 3 for byte in records[1::2]]
     cells = [(q + dq - own_q, r + dr - own_r) for dq, dr in cells]
+    if len(set(cells)) < len(cells):
+        raise BrokenError("geometry", "two cells of its map share a place")
     return Layout("the tiles' map", dict(zip(cells, seats, strict=True)), turn=seats[0])
 
 
-class Ledger:
+class Ledger(Observer):
     """The records of every game on a table.
 
     Attributes:
@@ -87,48 +101,55 @@ class Ledger:
         self._game = game
         self._table = table
         self._held: dict[SimTile, Version | None] = {}
+        table.observers.append(self)
 
     def record_of(self, version: Version) -> Record | None:
         record = self.records.get(version[:2])
         return record if record and version in record.entries else None
 
     def watch(self, tile: SimTile) -> None:
-        last = None
+        held = None
 
         def look() -> None:
-            nonlocal last
-            # One peek a tick; all else is read only when this changes.
-            if (version := tile.peek("app.member.version")) != last:
-                last = version
+            nonlocal held
+            # One peek a tick; all else is read only when that shows a change.
+            if tile.peek(_VERSION) != held if held else tile.peek(_READY):
+                held = tile.peek(_READY) and tile.peek(_VERSION)
                 self.check(tile)
 
         tile.after_tick(look)
 
+    def sent(self, tile: SimTile, face: int, frame: bytes, start_us: int, end_us: int) -> None:
+        if len(frame) > _MAX_FRAME_BYTES and not self.breach:
+            message = f"it sent a frame of {len(frame)} bytes"
+            self.breach = Breach("bounded", message, start_us // 1000, tile.cell)
+
     def check(self, tile: SimTile) -> None:
-        seen = Readout(tile)
-        if self.breach or seen.is_ai:
+        if self.breach:
             return
+        seen = Readout(tile)
         before = self._held.get(tile)
         version = self._held[tile] = seen.version
         if before and (not version or version[:2] != before[:2]):
-            self.records[before[:2]].forgotten_us = self._table.now_us
             before = None
         try:
             if version:
                 self._take(seen, version, before)
-        except _BrokenError as broken:
-            invariant, message = broken.args
-            self.breach = Breach(invariant, message, self._table.now_us // 1000, tile.cell)
+        except BrokenError as broken:
+            now_ms = self._table.now_us // 1000
+            self.breach = Breach(broken.invariant, broken.message, now_ms, tile.cell)
 
     def _take(self, seen: Readout, version: Version, before: Version | None) -> None:
         record = self.records.get(version[:2]) or self._open(seen, version)
         if before and version < before:
-            raise _BrokenError("versions-rise", f"it went from {before} back to {version}")
+            raise BrokenError("versions-rise", f"it went from {before} back to {version}")
         entry = record.entries.get(version) or self._enter(record, version, seen.state, before)
         if entry.state != seen.state:
-            raise _BrokenError("equal-bytes", f"it holds other bytes than before for {version}")
+            raise BrokenError("equal-bytes", f"it holds other bytes than before for {version}")
         if before:
             self._check_rollback(record, before, version)
+        elif seen.cell in entry.holders:
+            record.forgotten_us = self._table.now_us
         if seen.cell not in entry.holders:
             entry.holders.add(seen.cell)
             if len(entry.holders) == len(record.cells):
@@ -153,25 +174,25 @@ class Ledger:
                 move = game.read_move(version.move, record.cells, earlier.position)
                 expected = earlier.position.after(move)
             except IllegalMoveError as error:
-                raise _BrokenError("legal-play", f"move {version.ply}: {error}") from None
+                raise BrokenError("legal-play", f"move {version.ply}: {error}") from None
             if missing := len(record.cells) - len(earlier.holders):
                 message = f"it made move {version.ply} before {missing} tiles had seen the last"
-                raise _BrokenError("barrier", message)
+                raise BrokenError("barrier", message)
         else:
-            raise _BrokenError("legal-play", f"no move led to {version}")
+            raise BrokenError("legal-play", f"no move led to {version}")
         try:
             is_right = game.read_state(state, record.cells, record.start) == expected
         except (LookupError, ValueError):
             is_right = False
         if not is_right:
-            raise _BrokenError("legal-play", f"the referee has another state at ply {version.ply}")
+            raise BrokenError("legal-play", f"the referee has another state at ply {version.ply}")
         record.entries[version] = Entry(state, expected, parent, self._table.now_us)
         return record.entries[version]
 
     def _settle(self, record: Record, version: Version) -> None:
         rival = record.settled.get(version.ply)
         if rival and record.forgotten_us < record.entries[rival].born_us:
-            raise _BrokenError("one-version-a-ply", f"every tile has held {rival} and {version}")
+            raise BrokenError("one-version-a-ply", f"every tile has held {rival} and {version}")
         record.settled[version.ply] = version
 
     def _check_rollback(self, record: Record, before: Version, version: Version) -> None:
@@ -182,4 +203,4 @@ class Ledger:
         while ancestor and ancestor.ply > kept.ply:
             ancestor = record.entries[ancestor].parent
         if ancestor != kept:
-            raise _BrokenError("rollback", f"going from {before} to {version} undid two moves")
+            raise BrokenError("rollback", f"going from {before} to {version} undid two moves")

@@ -1,21 +1,21 @@
 """A scenario's table, live. Files and the web table both act through it, so they replay alike."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from hexsim import Firmware, InputError, Observer, SimTile, Table
+from hexsim import Firmware, InputError, SimTile, Table
 from hexsim.engines import make_engine
 from hexsim.engines.base import Engine
 from hexsim.geometry import Cell
 from hextools.apps import find_app
 from hextools.games.game import Game
 from hextools.games.registry import find_game, find_level
-from hextools.match import Match, Readout, Seat, parse_seats
+from hextools.match import Match, Seat, parse_seats
 from hextools.match.hands import perform
 from hextools.scenario.actions import AnyAction
 from hextools.scenario.file import ScenarioError
@@ -38,13 +38,6 @@ def blaming(*key: str | int) -> Iterator[None]:
         raise ScenarioError(key, str(error)) from None
 
 
-class _UnscoredMatch(Match):
-    """Match scores from one tile's view, which rough play can take away. The ledger sees all."""
-
-    def _begin_scoring(self, witness: Readout) -> None:
-        pass
-
-
 class _CastTable(Table):
     """Gives the first tile on a cell its own settings, whoever adds it."""
 
@@ -63,6 +56,7 @@ class Stage:
     Args:
         folder: Where the scenario's paths start.
         keep_going: Whether to run on after a tile's firmware fails.
+        engine: What runs every tile, in place of the scenario's engine and heaps.
 
     Attributes:
         layout: The tiles as first laid, with their pieces if there are players.
@@ -71,6 +65,7 @@ class Stage:
         match: For a game with players, what set it up.
         start_us: The table's time at the scenario's second 0.
         done: Every action so far, with the time that it was applied.
+        disturbed: The tiles that an action has moved, cut off, stalled or rebooted.
     """
 
     def __init__(
@@ -79,17 +74,18 @@ class Stage:
         folder: Path = Path(),
         *,
         keep_going: bool = False,
-        observers: Sequence[Observer] = (),
+        engine: Engine | None = None,
     ) -> None:
         self.scenario = scenario
         self.start_us = 0
         self.done: list[AnyAction] = []
+        self.disturbed: set[SimTile] = set()
         self._folder = folder
         self._has_begun = False
         self._due = deque(sorted(enumerate(scenario.actions), key=lambda entry: entry[1].at))
         self._setups = {setup.tile: (index, setup) for index, setup in enumerate(scenario.tiles)}
         self._engine_with: Callable[[int | None], Engine] = cache(
-            lambda heap: make_engine(scenario.engine, heap, scenario.cpu)
+            lambda heap: engine or make_engine(scenario.engine, heap, scenario.cpu)
         )
         with blaming("game"):
             self.game: Game[Any] | None = None
@@ -100,17 +96,16 @@ class Stage:
                 self.game.app if self.game else find_app(scenario.firmware or "", folder)
             )
         with blaming("engine"):
-            engine = self._engine_with(scenario.heap)
+            usual_engine = self._engine_with(scenario.heap)
         table = _CastTable(
             seed=scenario.seed,
-            engine=engine,
+            engine=usual_engine,
             link=scenario.link,
             faults=scenario.faults.to_faults(),
             clock_error=scenario.clock_error,
             keep_going=keep_going,
         )
         table.settings_for, table.on_added = self._settings_for, self._enrol
-        table.observers.extend(observers)
         self.table: Table = table
         self.places = Places(table)
         self.ledger = Ledger(self.game, table) if self.game else None
@@ -154,7 +149,9 @@ class Stage:
     def apply(self, action: AnyAction) -> None:
         """Act now, whatever the action's `at`. One that raises `InputError` has done nothing."""
         self.begin()
+        disturbed = self.places.find_all(action.disturbs)
         action.perform(self)
+        self.disturbed.update(disturbed)
         self.done.append(action.changed(at=self.seconds))
 
     def recorded(self) -> Scenario:
@@ -206,7 +203,7 @@ class Stage:
             default = game.default_layout if game else _SKETCH_LAYOUT
             self.layout = scenario.load_layout(self._folder, default)
             if game and seats:
-                self.match = _UnscoredMatch(self.table, game, self.layout, seats)
+                self.match = Match(self.table, game, self.layout, seats, scored=False)
                 self.layout = self.match.layout
             else:
                 for cell in self.layout.cells:

@@ -1,0 +1,81 @@
+import json
+from pathlib import Path
+from textwrap import fill
+from typing import Annotated, Any
+
+import typer
+
+from hextools.commands._options import (
+    EngineOption,
+    HeapOption,
+    JsonOption,
+    LayoutOption,
+    LinkOption,
+)
+
+_INTERRUPTED = 130
+_FAILURES_SHOWN = 20
+_SKETCH_ROUGH_S = 7
+
+
+def sweep(
+    what: Annotated[str, typer.Argument(metavar="[GAME|SCENARIO.toml|SKETCH.py]")] = "hexxagon",
+    seeds: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many seeds to run.")] = 100,
+    first_seed: Annotated[int, typer.Option(help="The seed to count up from.")] = 0,
+    layout: LayoutOption = None,
+    link: LinkOption = None,  # type: ignore[assignment]
+    engine: EngineOption = None,
+    heap: HeapOption = None,
+    out: Annotated[
+        Path, typer.Option(file_okay=False, metavar="DIR", help="Where failing scenarios go.")
+    ] = Path("sweep-failures"),
+    shrink: Annotated[
+        int, typer.Option(min=0, help="How many failures of each invariant to shrink.")
+    ] = 3,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes to use: one a core by default.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run many seeds under random faults, and shrink each failure to a scenario that replays it."""
+    from hextools.scenario.report import printable
+    from hextools.scenario.target import Target
+    from hextools.sweep import Subject, run_sweep
+
+    target = Target.find(
+        what, layout=layout, link=link and link.value, engine=engine and engine.value, heap=heap
+    )
+    base = target.scenario
+    if not target.file and base.firmware:
+        base = base.changed(sweep=base.sweep.changed(rough_until=_SKETCH_ROUGH_S))
+    is_game = bool(base.game and not target.file)
+    subject = Subject(base, target.folder.resolve(), is_game, draws_link=not link)
+    with target.explaining():
+        findings = run_sweep(
+            subject,
+            range(first_seed, first_seed + seeds),
+            out / target.name,
+            shrink=shrink,
+            workers=workers,
+            scheduler=scheduler,
+        )
+    report = findings.to_json()
+    typer.echo(json.dumps(report) if as_json else printable("\n".join(_lines(report))))
+    if findings.failed or findings.interrupted:
+        raise typer.Exit(1 if findings.failed else _INTERRUPTED)
+
+
+def _lines(report: dict[str, Any]) -> list[str]:
+    lines = []
+    for failure in report["failed"][:_FAILURES_SHOWN]:
+        lines.append(f"seed {failure['seed']} breaks {failure['invariant']}: {failure['message']}")
+        lines.append(f"  hextile run {failure['scenario']}")
+    for title, counts in (("Faults", report["faults"]), ("Hands helped", report["repairs"])):
+        if listed := ", ".join(f"{kind}\0{count:,}" for kind, count in counts.items() if count):
+            lines.append(fill(f"{title}: {listed}", 100, subsequent_indent="  ").replace("\0", " "))
+    moves = f", {report['moves']:,} moves refereed" if report["moves"] else ""
+    verdict = f"{report['runs']:,} seeds ran{moves}, {len(report['failed']):,} failed."
+    return [*lines, f"Interrupted: {verdict}" if report["interrupted"] else verdict]

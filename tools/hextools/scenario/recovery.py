@@ -1,0 +1,248 @@
+"""After rough play: make the board whole, then demand one game, a further move and quiet.
+
+Hands help only where the protocol says that they must, and each such repair is reported.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from random import Random
+
+from hexsim import Faults, SimTile
+from hexsim.geometry import Cell, neighbours
+from hextools.match import Readout, Version
+from hextools.match.hands import GESTURE_S
+from hextools.scenario.excuses import moved_as_a_pair, why_no_game
+from hextools.scenario.hands import click_moves, newest
+from hextools.scenario.ledger import BrokenError, read_map
+from hextools.scenario.stage import Stage
+
+_STEP_S = 0.1
+_PATIENCE_S = {"uart": 60, "ir": 240}
+# Longer than a face takes to expire and a pull to time out, on a slow clock.
+_STILL_S = {"uart": 6, "ir": 20}
+_FORGET_S = 3
+_ATTEMPTS = 6
+_MAX_QUIET_FRAMES_A_SECOND = 10
+_DROWSY = 2
+
+
+class Recovery:
+    """`run` raises `BrokenError` if the tiles do not recover.
+
+    Attributes:
+        repairs: What hands had to do beyond putting the board together, each with its reason.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        assert stage.match
+        assert stage.ledger
+        self.repairs: list[str] = []
+        self._has_restarted = False
+        self._stage = stage
+        self._table = stage.table
+        self._match = stage.match
+        self._ledger = stage.ledger
+        self._random = Random(f"{stage.scenario.seed}/recovery")
+
+    def run(self) -> None:
+        self._heal()
+        for _ in range(_ATTEMPTS):
+            if not self._converge():
+                self._repair()
+            elif self._take_a_move():
+                self._fall_quiet()
+                return
+        raise BrokenError("convergence", f"no game lasts, after repairs for {self.repairs}")
+
+    @property
+    def _board(self) -> list[Readout]:
+        return self._match.board
+
+    def _heal(self) -> None:
+        stage, table, places = self._stage, self._table, self._stage.places
+        table.faults = Faults()
+        for tile, (home, _) in reversed(list(places.away.items())):
+            if table.tiles.get(home, tile) is tile:
+                places.put_back([tile.number])
+        for tile in list(places.tiles.values()):
+            is_on_board = not tile.lifted and tile.cell in stage.layout.owners
+            is_ai = tile.firmware == self._match.game.ai_app
+            if is_on_board == is_ai:
+                places.remove(tile)
+                continue
+            tile.release()
+            if not tile.machine:
+                tile.reboot()
+        for cell in stage.layout.owners:
+            if cell not in table.tiles:
+                table.add(cell, stage.firmware)
+        places.mend_all()
+
+    def _converge(self) -> bool:
+        """Wait for one whole game. Return False once the tiles have come to rest without one."""
+        table = self._table
+        last, since_s = None, table.seconds
+
+        def is_decided() -> bool:
+            nonlocal last, since_s
+            if self._wake():
+                since_s = table.seconds
+                return False
+            board = self._board
+            now = [(seen.phase, seen.cell, seen.heading, seen.gaps) for seen in board]
+            if now != last or any(phase in ("mapping", "joining") for phase, *_ in now):
+                last, since_s = now, table.seconds
+            return self._is_whole() or table.seconds - since_s > _STILL_S[table.link]
+
+        self._await(is_decided, "convergence", "the tiles never come to rest")
+        return self._is_whole()
+
+    def _is_whole(self) -> bool:
+        board = self._board
+        games = {version[:2] if (version := seen.version) else None for seen in board}
+        if len(games) > 1 or None in games or any(seen.gaps for seen in board):
+            return False
+        groups = self._groups()
+        return len(groups) == 1 and set(next(iter(groups))[1]) == set(self._stage.layout.owners)
+
+    def _groups(self) -> dict[tuple[object, tuple[Cell, ...]], list[Readout]]:
+        """Sort the tiles by their game, and by where they believe its map to lie."""
+        groups = defaultdict(list)
+        for seen in self._board:
+            if version := seen.version:
+                groups[version[:2], tuple(read_map(seen).cells)].append(seen)
+        return groups
+
+    def _wake(self) -> bool:
+        """Click a board that has all gone dark. Return whether any tile is not awake."""
+        tiles = self._stage.board_tiles()
+        sleepers = [tile for tile in tiles if _is_asleep(tile)]
+        if len(sleepers) == len(tiles):
+            self._random.choice(tiles).click()
+            self._table.run(GESTURE_S)
+        return bool(sleepers)
+
+    def _repair(self) -> None:
+        cells = set(self._stage.layout.owners)
+        groups = self._groups()
+        fitting = [key for key in groups if set(key[1]) == cells]
+        if fitting:
+            game, _ = kept = max(fitting, key=lambda key: len(groups[key]))
+            astray = [s for key in groups if key[0] == game and key != kept for s in groups[key]]
+            tiles = [seen.tile for seen in astray]
+            if any(seen.gaps for seen in astray) and moved_as_a_pair(self._stage, tiles):
+                self.repairs.append("group misplaced")
+                self._lift_apart(tiles)
+                return
+        reason = why_no_game(self._stage, self._ledger)
+        # A game that is there at all must take the whole board, unless a rival game is in its way.
+        was_reached = len({game for game, _ in groups}) == 1 and bool(fitting)
+        is_adrift = not fitting and moved_as_a_pair(self._stage, self._stage.board_tiles())
+        if was_reached or not (reason or (groups and is_adrift)) or self._has_restarted:
+            raise self._stuck(groups[fitting[0]] if fitting else [])
+        self.repairs.append(reason or "group misplaced")
+        self._restart()
+
+    def _stuck(self, placed: list[Readout]) -> BrokenError:
+        good = [seen.tile for seen in placed if not seen.gaps]
+        seen = min(self._board, key=lambda seen: (seen.tile in good, bool(seen.version)))
+        if not any(seen.version for seen in self._board):
+            return BrokenError("game-survives", "no tile holds a game, and nothing excuses that")
+        message = f"it stays in phase {seen.phase}, apart from the game on the board"
+        return BrokenError("convergence", message, seen.tile.cell)
+
+    def _lift_apart(self, tiles: list[SimTile]) -> None:
+        for tile in tiles:
+            self._table.lift(tile.cell)
+        self._table.run(_FORGET_S)
+        for tile in tiles:
+            self._table.put(tile)
+
+    def _restart(self) -> None:
+        """Triple-click until every tile is idle, then set a new game up."""
+        self._has_restarted = True
+        target: Readout | None = self._board[0]
+        for _ in range(len(self._board)):
+            if not target:
+                break
+            target.tile.click(3)
+            self._table.run(2 * GESTURE_S)
+            self._table.run_until(lambda: not self._first_busy(), _STILL_S[self._table.link])
+            target = self._first_busy()
+        if target:
+            raise BrokenError("convergence", "three clicks do not make it idle", target.tile.cell)
+        self._match.start()
+
+    def _first_busy(self) -> Readout | None:
+        return next((seen for seen in self._board if seen.phase != "idle"), None)
+
+    def _take_a_move(self) -> bool:
+        """Have every tile reach a new ply. Return False if there is no game left to move in."""
+        for _ in range(_ATTEMPTS):
+            if not (found := newest(self._stage)):
+                return False
+            record, version = found
+            if not (player := record.entries[version].position.turn):
+                self.repairs.append("game over")
+                self._restart()
+                return False
+            patience_s = _PATIENCE_S[self._table.link]
+            if not self._has_ai(player):
+                click_moves(self._stage, 1, self._random)
+                patience_s = 2 * _STILL_S[self._table.link]
+            self._run_until(lambda v=version: self._has_passed(v), patience_s)  # type: ignore[misc]
+            if self._has_passed(version):
+                return self._is_whole()
+            if not self._is_whole() or self._wake():
+                return False
+        raise BrokenError("further-move", f"the board takes no move after ply {version.ply}")
+
+    def _has_passed(self, version: Version) -> bool:
+        """Whether every tile is beyond a version, or something has ended the game meanwhile."""
+        held = [seen.version for seen in self._board]
+        return all(now and now.ply > version.ply for now in held) or not any(held)
+
+    def _has_ai(self, player: int) -> bool:
+        cells = self._stage.layout.owners
+        return any(
+            tile.peek("app.player") == player and not cells.keys().isdisjoint(neighbours(cell))
+            for cell, tile in self._table.tiles.items()
+            if cell not in cells
+        )
+
+    def _fall_quiet(self) -> None:
+        table, cells = self._table, self._stage.layout.owners
+        for tile in [tile for cell, tile in table.tiles.items() if cell not in cells]:
+            self._stage.places.remove(tile)
+        faces = sum(other in cells for cell in cells for other in neighbours(cell))
+
+        def is_agreed() -> bool:
+            return self._match.tiles_agree() and all(seen.settled for seen in self._board)
+
+        def is_quiet() -> bool:
+            before = table.frames_sent
+            table.run(1)
+            return table.frames_sent - before <= _MAX_QUIET_FRAMES_A_SECOND * faces
+
+        self._await(lambda: is_agreed() or not newest(self._stage), "agreement", "tiles differ")
+        self._await(is_quiet, "bounded", "the tiles never stop chattering")
+
+    def _await(self, is_done: Callable[[], bool], invariant: str, message: str) -> None:
+        if not self._run_until(is_done, _PATIENCE_S[self._table.link]):
+            raise BrokenError(invariant, message)
+
+    def _run_until(self, is_done: Callable[[], bool], patience_s: float) -> bool:
+        """As `Table.run_until`, but it looks less often, and gives up at a breach."""
+        deadline_s = self._table.seconds + patience_s
+        while not is_done():
+            if breach := self._ledger.breach:
+                raise BrokenError(breach.invariant, breach.message)
+            if self._table.seconds > deadline_s:
+                return False
+            self._table.run(_STEP_S)
+        return True
+
+
+def _is_asleep(tile: SimTile) -> bool:
+    mood = tile.peek("app.tile.sleep.mood")
+    return isinstance(mood, int) and mood >= _DROWSY

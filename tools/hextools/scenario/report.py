@@ -1,0 +1,97 @@
+"""A run's outcome as JSON, as JUnit XML and as lines for a person."""
+
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from hexsim import InputError, LogLine
+from hextools.scenario.runner import Outcome
+from hextools.scenario.stage import Stage
+
+# XML 1.0 has no way to write most of these, and a terminal would obey them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def log_line(line: LogLine) -> str:
+    return f"{line.ms / 1000:8.3f} s  {line.tile}  {printable(line.text)}"
+
+
+def to_json(stage: Stage, outcome: Outcome) -> dict[str, Any]:
+    table, breach = outcome.table, outcome.breach
+    return {
+        "ok": outcome.ok,
+        "log": [{"tile": line.tile, "ms": line.ms, "text": line.text} for line in table.log],
+        "failures": [
+            {
+                "tile": failure.tile,
+                "ms": failure.ms,
+                "error": failure.cause.error,
+                "message": failure.cause.message,
+                "file": failure.cause.file,
+                "line": failure.cause.line,
+                "traceback": failure.cause.traceback,
+            }
+            for failure in table.failures
+        ],
+        "expectations": [
+            {"name": check.name, "ok": not check.problem, "problem": check.problem}
+            for check in outcome.checks
+        ],
+        "breach": vars(breach) if breach else None,
+        "repairs": outcome.repairs,
+        "start_ms": stage.start_us // 1000,
+        "sim_seconds": table.seconds,
+        "frames_sent": table.frames_sent,
+        "frames_lost": table.frames_lost,
+        "trace_hash": table.trace_hash,
+    }
+
+
+def summary(outcome: Outcome) -> str:
+    table, checks = outcome.table, outcome.checks
+    parts = [
+        f"{len(table.tiles):,} tiles ran {table.seconds:g} s",
+        f"{table.frames_sent:,} frames sent, {table.frames_lost:,} lost",
+    ]
+    if checks:
+        parts.append(f"{sum(not c.problem for c in checks)} of {len(checks)} expectations held")
+    parts += [f"hands helped: {reason}" for reason in outcome.repairs]
+    return f"{'ok' if outcome.ok else 'failed'}: {'; '.join(parts)}"
+
+
+def require_junit_path(path: Path) -> None:
+    """Refuse now what would fail after the run, or overwrite a file of another kind."""
+    if path.suffix.lower() != ".xml":
+        raise InputError(f"{path}: the name of a JUnit report ends in .xml")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}")
+
+
+def write_junit(path: Path, name: str, stage: Stage, outcome: Outcome) -> None:
+    """One test case for the firmware, one for a game's invariants and one for each expectation."""
+    crashes = [f"{failure}\n{failure.cause.traceback}" for failure in outcome.table.failures]
+    cases = [("no firmware fails", "\n".join(crashes) or None)]
+    if stage.ledger:
+        breach = outcome.breach
+        cases.append(("invariants hold", f"{breach.invariant}: {breach}" if breach else None))
+    cases += [(check.name, check.problem) for check in outcome.checks]
+
+    name = printable(name)
+    root = Element("testsuites")
+    failed = sum(bool(problem) for _, problem in cases)
+    suite = SubElement(
+        root, "testsuite", name=name, tests=str(len(cases)), failures=str(failed), errors="0"
+    )
+    for title, problem in cases:
+        case = SubElement(suite, "testcase", classname=name, name=printable(title))
+        if problem:
+            text = printable(problem)
+            SubElement(case, "failure", message=text.partition("\n")[0]).text = text
+    SubElement(suite, "system-out").text = "\n".join(map(log_line, outcome.table.log))
+    indent(root)
+    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)

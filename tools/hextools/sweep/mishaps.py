@@ -1,0 +1,187 @@
+"""Draws a schedule of rough play. Each kind of episode is a method, named as reports name it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+
+from hexsim.geometry import Cell, hops_from, neighbours
+from hextools.scenario import actions
+from hextools.scenario.actions import AnyAction
+from hextools.scenario.fields import FaultRates
+
+# The usual share of frames that each fault harms, when a schedule has it at all.
+_WIRE_FAULTS = {"loss": 1, "burst": 0.1, "corrupt": 0.4, "garble": 0.3, "truncate": 0.2}
+_EXPIRY_S = 2
+_SLEEP_HOLD_S = 7
+
+
+def draw_noise(random: Random, share: float) -> FaultRates:
+    """Draw a mix of wire faults that harms at most about this share of frames."""
+    kinds = [kind for kind in _WIRE_FAULTS if random.random() < 0.6] or ["loss"]
+    share *= random.uniform(0.3, 1) / len(kinds) ** 0.5
+    rates = {kind: round(share * _WIRE_FAULTS[kind], 4) for kind in kinds}
+    return FaultRates(
+        **rates,  # type: ignore[arg-type]
+        duplicate=random.choice((0, round(share, 4))),
+        jitter_ms=random.choice((0, 5, 30)),
+        bounce_ms=random.choice((0, 10)),
+    )
+
+
+class Mishaps:
+    """Collects actions that can all be performed, and leave a tile on each cell by `until_s`.
+
+    Args:
+        noise: The faults that hold outside an episode.
+    """
+
+    def __init__(
+        self, random: Random, cells: Sequence[Cell], until_s: float, noise: FaultRates
+    ) -> None:
+        self.actions: list[AnyAction] = []
+        self._random = random
+        self._cells = cells
+        self._until_s = until_s
+        self._noise = noise
+        self._held: list[tuple[float, float, set[Cell]]] = []
+        self._start_s = self._end_s = 0.0
+
+    def draw(self, weights: Mapping[Callable[..., None], float], within_s: float) -> None:
+        """Add an episode that starts within a time, unless it finds its tiles taken."""
+        random = self._random
+        (episode,) = random.choices(list(weights), list(weights.values()))
+        # Half end before neighbours notice, and half after, with many near the edge.
+        length_s = random.choice((random.uniform(0, 0.3), random.uniform(0.3, 1.7 * _EXPIRY_S)))
+        self._start_s = round(random.uniform(0, within_s), 3)
+        self._end_s = round(min(self._start_s + length_s + 0.001, self._until_s), 3)
+        episode(self)
+
+    def storm(self) -> None:
+        self._change_faults(draw_noise(self._random, 0.25))
+
+    def blackout(self) -> None:
+        self._change_faults(self._noise.changed(loss=1.0))
+
+    def lift(self) -> None:
+        if tiles := self._hold(self._some()):
+            self._begin(actions.Lift(tiles=tiles))
+            self._end(actions.PutBack(tiles=tiles))
+
+    def split(self) -> None:
+        if tiles := self._hold(self._group(self._random.randint(2, len(self._cells) // 2 + 2))):
+            self._begin(actions.Split(tiles=tiles))
+            self._end(actions.PutBack(tiles=tiles))
+
+    def reboot(self) -> None:
+        self._begin(actions.Reboot(tiles=self._some()))
+
+    def power_off(self) -> None:
+        tiles = self._some()
+        self._begin(actions.PowerOff(tiles=tiles))
+        self._end(actions.Reboot(tiles=tiles))
+
+    def stall(self) -> None:
+        seconds = round(self._end_s - self._start_s, 3) or 0.001
+        self._begin(actions.Stall(tiles=self._some(), seconds=seconds))
+        if self._random.random() < 0.5:
+            self._change_faults(self._noise.changed(receive_bytes=self._random.randint(8, 64)))
+
+    def cut(self) -> None:
+        for _ in range(self._random.randint(1, 3)):
+            pair = self._hold(self._group(2))
+            if len(pair) == 2:
+                ends = pair[0], pair[1]
+                self._begin(actions.Cut(tiles=ends, one_way=self._random.random() < 0.6))
+                self._end(actions.Mend(tiles=ends))
+
+    def rotate(self) -> None:
+        if tiles := self._hold(self._group(1)):
+            self._begin(actions.Lift(tile=tiles[0]))
+            self._begin(actions.Rotate(tile=tiles[0], sixths=self._random.randint(1, 5)))
+            self._end(actions.PutBack(tile=tiles[0]))
+
+    def swap(self) -> None:
+        pair = self._hold(self._random.sample(self._cells, 2))
+        if pair:
+            self._begin(actions.Swap(tiles=(pair[0], pair[1])))
+
+    def replace(self) -> None:
+        """A blank takes a tile's place. Sometimes the old one comes back, with what it knew."""
+        if tiles := self._hold(self._some()):
+            self._begin(actions.Lift(tiles=tiles))
+            if self._random.random() < 0.5:
+                self._end(actions.Remove(tiles=tiles))
+                self._end(actions.Add(tiles=tiles))
+            else:
+                self._begin(actions.Add(tiles=tiles))
+                self._end(actions.Remove(tiles=tiles))
+                self._end(actions.PutBack(tiles=tiles))
+
+    def turn_pair(self) -> None:
+        pair = self._hold(self._group(2))
+        if len(pair) == 2:
+            self._begin(actions.Slide(tiles=pair, to=pair[1], sixths=3))
+
+    def stray_click(self) -> None:
+        self._begin(actions.Click(tiles=self._some(), count=self._random.choice((1, 1, 2))))
+
+    def abandon(self) -> None:
+        self._begin(actions.Click(tile=self._random.choice(self._cells), count=3))
+
+    def sleep(self) -> None:
+        self._begin(actions.Hold(tile=self._random.choice(self._cells), seconds=_SLEEP_HOLD_S))
+
+    def _begin(self, action: AnyAction) -> None:
+        self.actions.append(action.changed(at=self._start_s))
+
+    def _end(self, action: AnyAction) -> None:
+        self.actions.append(action.changed(at=self._end_s))
+
+    def _change_faults(self, rates: FaultRates) -> None:
+        self._begin(actions.SetFaults(**dict(rates)))
+        self._end(actions.SetFaults(**dict(self._noise)))
+
+    def _some(self) -> tuple[Cell, ...]:
+        """Mostly one tile, else a few that touch or a few anywhere."""
+        count = min(self._random.choice((1, 1, 1, 2, 3)), len(self._cells))
+        if self._random.random() < 0.5:
+            return self._group(count)
+        return tuple(self._random.sample(self._cells, count))
+
+    def _group(self, count: int) -> tuple[Cell, ...]:
+        first = self._random.choice(self._cells)
+        near = [cell for cell in neighbours(first) if cell in self._cells]
+        if count == 2 and near:
+            return first, self._random.choice(near)
+        return tuple(hops_from([first], set(self._cells)))[:count]
+
+    def _hold(self, cells: Sequence[Cell]) -> tuple[Cell, ...]:
+        """Keep tiles for this episode. Return none if another has any of them at the time."""
+        for start_s, end_s, held in self._held:
+            if start_s <= self._end_s and self._start_s <= end_s and not held.isdisjoint(cells):
+                return ()
+        self._held.append((self._start_s, self._end_s, set(cells)))
+        return tuple(cells)
+
+
+UNDONE: Mapping[Callable[..., None], float] = {
+    Mishaps.storm: 6,
+    Mishaps.lift: 10,
+    Mishaps.split: 8,
+    Mishaps.reboot: 10,
+    Mishaps.power_off: 4,
+    Mishaps.stall: 8,
+    Mishaps.cut: 8,
+}
+"""Episodes after which every tile lies as it did."""
+
+IN_GAMES: Mapping[Callable[..., None], float] = {
+    **UNDONE,
+    Mishaps.rotate: 8,
+    Mishaps.swap: 6,
+    Mishaps.replace: 8,
+    Mishaps.stray_click: 6,
+    Mishaps.blackout: 1.5,
+    Mishaps.sleep: 1.5,
+    Mishaps.turn_pair: 0.5,
+    Mishaps.abandon: 0.3,
+}

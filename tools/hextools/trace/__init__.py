@@ -1,0 +1,28 @@
+"""Records a table to files. Recording never changes what happens on it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from hexsim import InputError, Table
+from hextools.trace.events import JsonLines, Perfetto, Tracer
+
+_FORMATS = {".jsonl": JsonLines, ".json": Perfetto}
+
+
+@contextmanager
+def recording(table: Table, trace: Path | None = None, gif: Path | None = None) -> Iterator[None]:
+    """Record what the table does inside the block. The files are whole even if it raises."""
+    if trace and trace.suffix.lower() not in _FORMATS:
+        raise InputError(f"{trace}: name a trace .jsonl for JSON Lines, or .json for Perfetto")
+    if gif and gif.suffix.lower() != ".gif":
+        raise InputError(f"{gif}: the name of a recording ends in .gif")
+    with ExitStack() as stack:
+        if trace:
+            file = stack.enter_context(trace.open("w", encoding="utf-8"))
+            stack.enter_context(closing(Tracer(table, _FORMATS[trace.suffix.lower()](file))))
+        if gif:
+            from hextools.trace.gif import Camera
+
+            stack.enter_context(closing(Camera(table, stack.enter_context(gif.open("wb")))))
+        yield

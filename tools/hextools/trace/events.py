@@ -1,0 +1,121 @@
+"""Ticks, frames, faults and printed lines, written as they happen."""
+
+import json
+from typing import Any, Protocol, TextIO
+
+from hexsim import Observer, SimTile, Table
+from hextools.trace.tail import LogTail
+
+_DAMAGE = ("corrupt", "garble", "truncate", "duplicate")
+_FRAME_KINDS = ("value", "value", "value", "datagram", "ack", "unknown", "unknown", "unknown")
+
+
+class Writer(Protocol):
+    def write(self, event: str, us: int, tile: SimTile | None, details: dict[str, Any]) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Tracer(Observer):
+    def __init__(self, table: Table, writer: Writer) -> None:
+        self._table = table
+        self._writer = writer
+        self._tail = LogTail(table)
+        self._failures = len(table.failures)
+        table.observers.append(self)
+
+    def ticked(self, tile: SimTile, at_us: int, busy_us: int) -> None:
+        self._catch_up()
+        self._writer.write("tick", at_us, tile, {"duration_us": busy_us})
+
+    def sent(self, tile: SimTile, face: int, frame: bytes, start_us: int, end_us: int) -> None:
+        details = {
+            "face": face,
+            "kind": _FRAME_KINDS[frame[1] >> 5],
+            "bytes": frame.hex(),
+            "duration_us": end_us - start_us,
+        }
+        self._writer.write("frame", start_us, tile, details)
+
+    def harmed(self, tile: SimTile, face: int, at_us: int, reason: str) -> None:
+        event = "damage" if reason in _DAMAGE else "drop"
+        self._writer.write(event, at_us, tile, {"face": face, "reason": reason})
+
+    def close(self) -> None:
+        self._table.observers.remove(self)
+        self._catch_up()
+        self._writer.close()
+
+    def _catch_up(self) -> None:
+        """Write the lines and failures that are new since the last tick."""
+        table = self._table
+        for line in self._tail.take():
+            self._writer.write(
+                "log", line.ms * 1000, table.tiles.get(line.tile), {"text": line.text}
+            )
+        for failure in table.failures[self._failures :]:
+            details = {"text": str(failure.cause)}
+            self._writer.write("failure", failure.ms * 1000, table.tiles.get(failure.tile), details)
+        self._failures = len(table.failures)
+
+
+class JsonLines:
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def write(self, event: str, us: int, tile: SimTile | None, details: dict[str, Any]) -> None:
+        cell, number = (tile.cell, tile.number) if tile else (None, None)
+        record = {"event": event, "us": us, "tile": cell, "number": number, **details}
+        self._file.write(json.dumps(record) + "\n")
+
+    def close(self) -> None:
+        pass
+
+
+class Perfetto:
+    """The Trace Event format. A tile is a process, with a thread for its firmware and each face.
+
+    Slices on one thread must nest, which frames on different faces do not.
+    """
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self._named: set[tuple[int, int]] = set()
+        self._separator = "\n"
+        file.write('{"displayTimeUnit": "ms", "traceEvents": [')
+
+    def write(self, event: str, us: int, tile: SimTile | None, details: dict[str, Any]) -> None:
+        process = 8 * (tile.number + 2 if tile else 1)
+        face = details.get("face")
+        thread = process if face is None else process + 1 + face
+        if (process, 0) not in self._named:
+            self._name("process", process, 0, f"tile {tile.cell}" if tile else "lifted tiles")
+        if (process, thread) not in self._named:
+            self._name("thread", process, thread, "firmware" if face is None else f"face {face}")
+        name = (
+            f"{event}: {details['reason']}" if "reason" in details else details.get("kind", event)
+        )
+        record = {"name": name, "cat": event, "ts": us, "pid": process, "tid": thread}
+        if duration_us := details.get("duration_us"):
+            self._emit(record | {"ph": "X", "dur": duration_us, "args": details})
+        else:
+            self._emit(record | {"ph": "i", "s": "t", "args": details})
+
+    def close(self) -> None:
+        self._file.write("\n]}\n")
+
+    def _name(self, kind: str, process: int, thread: int, name: str) -> None:
+        self._named.add((process, thread))
+        self._emit(
+            {
+                "name": f"{kind}_name",
+                "ph": "M",
+                "pid": process,
+                "tid": thread,
+                "args": {"name": name},
+            }
+        )
+
+    def _emit(self, record: dict[str, Any]) -> None:
+        self._file.write(self._separator + json.dumps(record))
+        self._separator = ",\n"
