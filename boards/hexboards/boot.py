@@ -53,12 +53,13 @@ def boot(board: "ModuleType", open_links: "Callable[..., Iterable[Link]]", app: 
         code = _START_FAILED
         __import__(app)
         seed = int.from_bytes(urandom(4), "little") >> 2
-        runtime = Runtime(sys.modules[app], unique_id(), seed, _AIRTIME_MS, ticks_ms())
+        now_ms: int = ticks_ms()  # type: ignore[assignment]
+        runtime = Runtime(sys.modules[app], unique_id(), seed, _AIRTIME_MS, now_ms)
         gc.collect()
         code = _RUN_FAILED
         run(runtime, links, lights, button)
     except Exception as error:
-        sys.print_exception(error)  # type: ignore[attr-defined]
+        sys.print_exception(error)
         if isinstance(error, MemoryError):
             code = _OUT_OF_MEMORY
     finally:

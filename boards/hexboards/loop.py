@@ -1,9 +1,8 @@
-"""The main loop of every board: poll, tick, send, draw, rest. It allocates nothing."""
+"""The main loop of every board: poll, draw, then tick and send, or rest. It allocates nothing."""
 
-from time import sleep_ms, ticks_ms
+from time import sleep_ms, ticks_diff, ticks_ms
 
 from hextile.compat import buffer, const
-from hextile.timer import ticks_diff
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -14,8 +13,8 @@ if TYPE_CHECKING:
     from hextile.runtime import Runtime
 
 _DRAW_MS = const(20)
-# One frame's airtime. Twice this must fit in the time that the runtime allows for an answer.
-_POLL_MS = const(2)
+# Both ends of a link wait up to this, within the 12 ms that the runtime allows for an answer.
+_POLL_MS = const(3)
 _MAX_FEED = const(32)
 _FULL_CHUNK = bytes(_MAX_FEED)
 
@@ -31,17 +30,17 @@ def run(runtime: "Runtime", links: "list[Link]", lights: "Lights", button: "Pin"
         still_busy = _still_sending(links, busy) if busy else 0
         pressed = not button.value()
         now_ms = ticks_ms()
-        is_due = ticks_diff(now_ms, ticked_ms) >= wait_ms
-        if is_due or has_news or still_busy != busy or pressed != was_pressed:
-            wait_ms = runtime.tick(now_ms, pressed, still_busy)
+        if ticks_diff(now_ms, drawn_ms) >= _DRAW_MS:
+            lights.show(runtime.draw(now_ms))  # type: ignore[arg-type]
+            drawn_ms = now_ms
+        due_in_ms = wait_ms - ticks_diff(now_ms, ticked_ms)
+        if due_in_ms <= 0 or has_news or still_busy != busy or pressed != was_pressed:
+            wait_ms = runtime.tick(now_ms, pressed, still_busy)  # type: ignore[arg-type]
             busy = still_busy | _send(runtime, links)
             ticked_ms = now_ms
             was_pressed = pressed
-        elif ticks_diff(now_ms, drawn_ms) < _DRAW_MS:
-            sleep_ms(min(_POLL_MS, wait_ms - ticks_diff(now_ms, ticked_ms)))
-        if ticks_diff(now_ms, drawn_ms) >= _DRAW_MS:
-            lights.show(runtime.draw(now_ms))
-            drawn_ms = now_ms
+        else:
+            sleep_ms(due_in_ms if due_in_ms < _POLL_MS else _POLL_MS)
 
 
 def _receive(runtime: "Runtime", links: "list[Link]", chunk: bytearray) -> bool:

@@ -24,9 +24,9 @@ class PioUart:
     """A `Link` on the state machines `machine_id`, which is even, and the one after it."""
 
     def __init__(self, machine_id: int, baud: int, tx: "Pin", rx: "Pin") -> None:
-        rate_hz = baud * CYCLES_PER_BIT
-        self._sender = StateMachine(machine_id, transmit, rate_hz, out_base=tx, set_base=tx)
-        self._receiver = StateMachine(machine_id + 1, receive, rate_hz, in_base=rx, jmp_pin=rx)
+        hz = baud * CYCLES_PER_BIT
+        self._sender = StateMachine(machine_id, transmit, freq=hz, out_base=tx, set_base=tx)
+        self._receiver = StateMachine(machine_id + 1, receive, freq=hz, in_base=rx, jmp_pin=rx)
         # Each PIO block has eight DMA requests: four for its TX FIFOs, then four for RX.
         tx_request = machine_id // 4 * 8 + machine_id % 4
         rx_request = tx_request + 1 + 4
@@ -40,20 +40,21 @@ class PioUart:
         self._memory = bytearray(2 * _RING_BYTES)
         self._rx_dma = dma = DMA()
         dma.config(write=self._memory)
-        self._ring_start = -dma.write % _RING_BYTES
+        address: int = dma.write  # type: ignore[attr-defined]
+        self._ring_start = -address % _RING_BYTES
         # What the channel's count was just before it wrote the next byte to read.
         self._read_count = _RUN_BYTES
         control = dma.pack_ctrl(
             size=0, inc_read=False, treq_sel=rx_request, ring_sel=True, ring_size=_RING_BITS
         )
-        ring = dma.write + self._ring_start
+        ring = address + self._ring_start
         dma.config(read=self._receiver, write=ring, count=_RUN_BYTES, ctrl=control, trigger=True)
 
         self._sender.active(1)
         self._receiver.active(1)
 
     def any(self) -> int:
-        count = self._rx_dma.count
+        count: int = self._rx_dma.count  # type: ignore[attr-defined]
         waiting = self._read_count - count
         if waiting > _RING_BYTES:
             # Overrun: new bytes lie on top of old. Drop them all, and the neighbour resends.

@@ -25,7 +25,7 @@ def hardware(monkeypatch, fresh_modules):
     spec.loader.exec_module(fake)
     monkeypatch.setitem(sys.modules, "machine", fake)
     monkeypatch.setitem(sys.modules, "rp2", fake)
-    monkeypatch.setattr(time, "ticks_ms", fake.ticks_ms, raising=False)
-    monkeypatch.setattr(time, "sleep_ms", fake.sleep_ms, raising=False)
+    for name in ("ticks_ms", "ticks_diff", "sleep_ms"):
+        monkeypatch.setattr(time, name, getattr(fake, name), raising=False)
     monkeypatch.setattr(sys, "print_exception", traceback.print_exception, raising=False)
     return fake

@@ -52,6 +52,10 @@ def ticks_ms():
     return (world.start_ms + world.elapsed_us // 1000) % 2**30
 
 
+def ticks_diff(later, earlier):
+    return (later - earlier + 2**29) % 2**30 - 2**29
+
+
 def sleep_ms(ms):
     assert ms > 0
     world.slept_us += ms * 1000
@@ -142,9 +146,9 @@ def asm_pio(**options):
 
 
 class StateMachine:
-    def __init__(self, number, program, rate_hz, **pins):
+    def __init__(self, number, program, freq, **pins):
         assert number < 8
-        assert rate_hz == 8 * 115_200
+        assert freq == 8 * 115_200
         self.sends = program.__name__ == "transmit"
         first, second = ("out_base", "set_base") if self.sends else ("in_base", "jmp_pin")
         assert pins[first] is pins[second]

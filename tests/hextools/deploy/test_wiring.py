@@ -1,0 +1,50 @@
+"""The drawings and tables in the docs follow the pin data."""
+
+import math
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from hextools.deploy.board import BOARD_NAMES, find_board
+from hextools.deploy.wiring import drawing, pin_table
+
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+@pytest.mark.parametrize("name", BOARD_NAMES)
+def test_the_docs_are_current(name):
+    board = find_board(name)
+    assert pin_table(board) in (DOCS / "boards.md").read_text(encoding="utf-8")
+    assert drawing(board) == (DOCS / "wiring" / f"{name}.svg").read_text(encoding="utf-8")
+
+
+def test_the_board_file_in_the_docs_is_valid_and_its_name_stays_text(tmp_path):
+    page = (DOCS / "boards.md").read_text(encoding="utf-8")
+    (tmp_path / "a&b.py").write_text(re.search("```python\n(.*?)```", page, re.S)[1], "utf-8")
+    svg = ElementTree.fromstring(drawing(find_board(str(tmp_path / "a&b.py"))))
+    assert {"a&b, from above", "GP13"} <= set(svg.itertext())
+
+
+@pytest.mark.parametrize("sixths", range(6))
+def test_the_drawn_contacts_mate_at_every_rotation(sixths):
+    svg = ElementTree.fromstring(drawing(find_board("rpi_pico")))
+    # A contact is a small dot, and the next text names it.
+    contacts = {
+        complex(float(dot.get("cx")), float(dot.get("cy"))): next(
+            each.text for each in svg[index:] if each.text
+        )
+        for index, dot in enumerate(svg)
+        if dot.get("r") == "7"
+    }
+    centre = sum(contacts) / len(contacts)
+    turn = math.e ** (1j * sixths * math.pi / 3)
+    one_tile_east = 2 * max((at - centre).real for at in contacts)
+    pairs = [
+        (ours, theirs)
+        for here, ours in contacts.items()
+        for there, theirs in contacts.items()
+        if abs(centre + (there - centre) * turn + one_tile_east - here) < 1
+    ]
+    assert sorted(pairs) == [("GND", "GND"), ("RX", "TX"), ("TX", "RX")]
