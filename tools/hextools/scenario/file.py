@@ -81,11 +81,11 @@ def validated(data: dict[str, Any]) -> Scenario:
 
 
 def dump_scenario(scenario: Scenario) -> str:
-    data = {"format": FORMAT} | scenario.model_dump(mode="json", exclude_defaults=True)
+    data = scenario.model_dump(mode="json", exclude_defaults=True)
     for action, entry in zip(scenario.actions, data.get("actions", ()), strict=True):
         rest = {key: entry.pop(key) for key in list(entry)}
         entry.update({"at": action.at, "do": action.do} | rest)
-    text = tomli_w.dumps(data, multiline_strings=True)
+    text = tomli_w.dumps({"format": FORMAT} | data, multiline_strings=True)
     # tomli-w gives each number of a cell a line of its own.
     return _NUMBERS.sub(lambda found: f"[{' '.join(found[1].split()).rstrip(',')}]", text)
 

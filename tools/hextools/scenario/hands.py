@@ -8,7 +8,7 @@ from hexsim.geometry import Cell
 from hextools.games.bench import Bench
 from hextools.games.game import Game, Move
 from hextools.match import Readout, Version
-from hextools.match.hands import GESTURE_S, Script, choose_on_ai_tile, perform
+from hextools.match.hands import GESTURE_S, Script, choose_on_ai_tile
 from hextools.scenario.ledger import Record
 
 if TYPE_CHECKING:
@@ -26,14 +26,15 @@ def newest(stage: "Stage") -> tuple[Record, Version] | None:
     return (record, version) if record and version else None
 
 
-def click_moves(stage: "Stage", hands: int, random: Random) -> None:
-    """Start each hand on a different legal move, if a game is under way."""
-    if found := newest(stage):
-        record, version = found
-        position = record.entries[version].position
-        moves = list(position.moves()) if position.turn else []
-        for move in random.sample(moves, min(hands, len(moves))):
-            perform(stage.table, _click_in(stage, record, version, move))
+def random_moves(stage: "Stage", hands: int, random: Random) -> list[Script]:
+    """Return a script for each hand, each with a different legal move, if a game is under way."""
+    if not (found := newest(stage)):
+        return []
+    record, version = found
+    position = record.entries[version].position
+    moves = list(position.moves()) if position.turn else []
+    chosen = random.sample(moves, min(hands, len(moves)))
+    return [_click_in(stage, record, version, move) for move in chosen]
 
 
 def take_seat(stage: "Stage", player: int, level: int) -> Script:

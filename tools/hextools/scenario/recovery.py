@@ -9,10 +9,10 @@ from random import Random
 
 from hexsim import Faults, SimTile
 from hexsim.geometry import Cell, neighbours
-from hextools.match import Readout, Version
+from hextools.match import Readout
 from hextools.match.hands import GESTURE_S
 from hextools.scenario.excuses import moved_as_a_pair, why_no_game
-from hextools.scenario.hands import click_moves, newest
+from hextools.scenario.hands import newest, random_moves
 from hextools.scenario.ledger import BrokenError, read_map
 from hextools.scenario.stage import Stage
 
@@ -21,6 +21,7 @@ _PATIENCE_S = {"uart": 60, "ir": 240}
 # Longer than a face takes to expire and a pull to time out, on a slow clock.
 _STILL_S = {"uart": 6, "ir": 20}
 _FORGET_S = 3
+_CLICK_HELD_S = 1.5
 _ATTEMPTS = 6
 _MAX_QUIET_FRAMES_A_SECOND = 10
 _DROWSY = 2
@@ -105,7 +106,7 @@ class Recovery:
         groups = self._groups()
         return len(groups) == 1 and set(next(iter(groups))[1]) == set(self._stage.layout.owners)
 
-    def _groups(self) -> dict[tuple[object, tuple[Cell, ...]], list[Readout]]:
+    def _groups(self) -> dict[tuple[tuple[int, int], tuple[Cell, ...]], list[Readout]]:
         """Sort the tiles by their game, and by where they believe its map to lie."""
         groups = defaultdict(list)
         for seen in self._board:
@@ -177,30 +178,39 @@ class Recovery:
         return next((seen for seen in self._board if seen.phase != "idle"), None)
 
     def _take_a_move(self) -> bool:
-        """Have every tile reach a new ply. Return False if there is no game left to move in."""
-        for _ in range(_ATTEMPTS):
-            if not (found := newest(self._stage)):
-                return False
-            record, version = found
-            if not (player := record.entries[version].position.turn):
-                self.repairs.append("game over")
-                self._restart()
-                return False
-            patience_s = _PATIENCE_S[self._table.link]
-            if not self._has_ai(player):
-                click_moves(self._stage, 1, self._random)
-                patience_s = 2 * _STILL_S[self._table.link]
-            self._run_until(lambda v=version: self._has_passed(v), patience_s)  # type: ignore[misc]
-            if self._has_passed(version):
-                return self._is_whole()
-            if not self._is_whole() or self._wake():
-                return False
-        raise BrokenError("further-move", f"the board takes no move after ply {version.ply}")
+        """Have every tile reach a new ply. Return False if the game does not last that long."""
+        if not (found := newest(self._stage)):
+            return False
+        record, version = found
+        if not (player := record.entries[version].position.turn):
+            self.repairs.append("game over")
+            self._restart()
+            return False
 
-    def _has_passed(self, version: Version) -> bool:
-        """Whether every tile is beyond a version, or something has ended the game meanwhile."""
-        held = [seen.version for seen in self._board]
-        return all(now and now.ply > version.ply for now in held) or not any(held)
+        def is_made() -> bool:
+            return max(record.entries).ply > version.ply or not self._is_steady()
+
+        def has_spread() -> bool:
+            held = [seen.version for seen in self._board]
+            return all(now and now.ply > version.ply for now in held) or not self._is_steady()
+
+        if self._has_ai(player):
+            self._await(is_made, "further-move", f"no AI tile moves after ply {version.ply}")
+        # A selection left over from the rough play can spoil a hand's first try.
+        for _ in range(_ATTEMPTS):
+            if not is_made():
+                for script in random_moves(self._stage, 1, self._random):
+                    for wait_s in script:
+                        self._table.run(wait_s)
+                self._run_until(is_made, _CLICK_HELD_S)
+        if not is_made():
+            raise BrokenError("further-move", f"the board takes no move after ply {version.ply}")
+        self._await(has_spread, "further-move", f"move {version.ply + 1} does not reach every tile")
+        return self._is_steady() and self._is_whole()
+
+    def _is_steady(self) -> bool:
+        """Whether no gesture or fault from before the healing has caught up with a tile since."""
+        return all(seen.version and not _is_asleep(seen.tile) for seen in self._board)
 
     def _has_ai(self, player: int) -> bool:
         cells = self._stage.layout.owners

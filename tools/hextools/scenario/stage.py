@@ -19,12 +19,13 @@ from hextools.match import Match, Seat, parse_seats
 from hextools.match.hands import perform
 from hextools.scenario.actions import AnyAction
 from hextools.scenario.file import ScenarioError
-from hextools.scenario.hands import click_moves, hold_ai, take_seat
+from hextools.scenario.hands import hold_ai, random_moves, take_seat
 from hextools.scenario.ledger import Ledger
 from hextools.scenario.model import Scenario, TileSetup
 from hextools.scenario.places import Places
 
 _SKETCH_LAYOUT = "hex:1"
+_NO_SETUP = TileSetup(tile=(0, 0))
 
 
 @contextmanager
@@ -186,7 +187,8 @@ class Stage:
     def play(self, hands: int, choice: int) -> None:
         if not self.game:
             raise InputError("a move needs a game")
-        click_moves(self, hands, Random(f"{self.scenario.seed}/play/{choice}"))
+        for script in random_moves(self, hands, Random(f"{self.scenario.seed}/play/{choice}")):
+            perform(self.table, script)
 
     def _advance_to(self, seconds: float) -> None:
         if (ahead_us := round(seconds * 1e6) - self.now_us) > 0:
@@ -212,7 +214,7 @@ class Stage:
             self.table.add(cell, self.firmware)
 
     def _settings_for(self, cell: Cell) -> dict[str, Any]:
-        index, setup = self._setups.pop(cell, None) or (0, TileSetup(tile=(0, 0)))
+        index, setup = self._setups.pop(cell, (0, _NO_SETUP))
         settings: dict[str, Any] = {"clock_ms": self.scenario.clock_ms}
         settings |= setup.model_dump(
             include={"rotation", "clock_error", "clock_ms"}, exclude_none=True

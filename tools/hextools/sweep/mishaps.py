@@ -20,7 +20,7 @@ def draw_noise(random: Random, share: float) -> FaultRates:
     share *= random.uniform(0.3, 1) / len(kinds) ** 0.5
     rates = {kind: round(share * _WIRE_FAULTS[kind], 4) for kind in kinds}
     return FaultRates(
-        **rates,  # type: ignore[arg-type]
+        **rates,
         duplicate=random.choice((0, round(share, 4))),
         jitter_ms=random.choice((0, 5, 30)),
         bounce_ms=random.choice((0, 10)),

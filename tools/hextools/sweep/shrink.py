@@ -14,7 +14,7 @@ def shrink(scenario: Scenario, base: Scenario, invariant: str, folder: Path) -> 
 
     What `base` has is kept: without a user's own click, their expectation fails for no reason.
     """
-    tried = set()
+    tried: set[str] = set()
     while True:
         for candidate in _simpler(scenario, base):
             if (key := candidate.model_dump_json()) in tried:

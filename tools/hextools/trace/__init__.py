@@ -1,13 +1,14 @@
 """Records a table to files. Recording never changes what happens on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from hexsim import InputError, Table
-from hextools.trace.events import JsonLines, Perfetto, Tracer
+from hextools.trace.events import JsonLines, Perfetto, Tracer, Writer
 
-_FORMATS = {".jsonl": JsonLines, ".json": Perfetto}
+_FORMATS: dict[str, Callable[[TextIO], Writer]] = {".jsonl": JsonLines, ".json": Perfetto}
 
 
 @contextmanager
