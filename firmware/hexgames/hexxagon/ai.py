@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from hextile.random import Random
 
 # Work is counted in microseconds on an RP2040.
-_SLICE_US = const(9500)
+_SLICE_US = const(9000)
 _BUDGET_US = const(150 * _SLICE_US)
-_PLIES = const(8)
+_PLIES = const(7)
 _EVERY_TARGET = const(255)
 _LIKELY_TARGETS = const(12)
 
@@ -25,8 +25,8 @@ class Mind:
 
     def __init__(self, rules: "Rules", random: "Random") -> None:
         self._random = random
-        self._scan = Scan(rules.grid, random)
         self._tree = Tree(rules.grid, random, _PLIES)
+        self._scan = Scan(rules.grid, random, self._tree.boards)
         self._search = Search(self._tree, _PLIES)
         self._chooser: Scan | Search = self._scan
         self.move = 0

@@ -34,26 +34,33 @@ _ENEMY_US = const(420)
 _TARGET_US = const(90)
 _ENTRY_US = const(15)
 _MOVE_US = const(120)
-_JUDGE_US = const(300)
+_HOLES_US = const(200)
+_SURVIVORS_US = const(350)
 
 
 class Scan:
-    """Chooses at random among the moves that a level scores highest."""
+    """Chooses at random among the moves that a level scores highest.
 
-    def __init__(self, grid: "Grid", random: "Random") -> None:
+    It works in the first three of `boards`, which it borrows. Each is at least as long as a state.
+    """
+
+    def __init__(self, grid: "Grid", random: "Random", boards: "list[bytearray]") -> None:
         self.grid = grid
         self._random = random
-        self._state = bytearray(grid.wall + 1 - _JUMPS)
+        self._state = boards[0]
         # For each cell, our pieces beside it.
-        self._friends = bytearray(grid.wall + 1)
+        self._friends = boards[1]
         # For each cell, the enemy pieces in reach, plus `_VICTIM` for each that is beside it.
-        self._enemies = bytearray(grid.wall + 1)
+        self._enemies = boards[2]
         self._pieces = bytearray(_SEATS + 1)
-        self._hole = self._worth = 0
-        self.begin(self._state, 1)
+        self._left = bytearray(_SEATS + 1)
+        self._hole = self._worth = self._rival = 0
+        self.begin(boards[1], 1)
 
     def begin(self, state: bytearray, level: int) -> None:
-        self._state[:] = state
+        self._state[: len(state)] = state
+        self._player = state[_TURN]
+        self._last_jump = state[_JUMPS] == _MOST_JUMPS - 1
         self._level = level
         self._cursor = self._ties = self.move = self.work = 0
         self._best = -2 * _WIN
@@ -62,7 +69,7 @@ class Scan:
             self._friends[cell] = self._enemies[cell] = 0
         for owner in range(_SEATS + 1):
             self._pieces[owner] = pieces = state.count(MARKS[owner], 0, count)
-            if owner and owner != state[_TURN] and 0 < pieces < self._weakest:
+            if owner and owner != self._player and 0 < pieces < self._weakest:
                 self._weakest = pieces
 
     def run(self, work: int) -> bool:
@@ -85,12 +92,12 @@ class Scan:
 
     def _count_piece(self, cell: int) -> None:
         table = self.grid.table
-        ours = self._state[cell] == self._state[_TURN]
+        ours = self._state[cell] == self._player
         counts = self._friends if ours else self._enemies
         weight = 1 if ours else _VICTIM + 1
         first = cell * _STRIDE
         # The wall collects counts too, and is emptied before it can overflow.
-        counts[-1] = 0
+        counts[self.grid.wall] = 0
         for entry in range(first, first + _NEAR):
             counts[table[entry]] += weight
         if not ours:
@@ -101,47 +108,69 @@ class Scan:
     def _weigh_moves(self, target: int) -> None:
         state = self._state
         table = self.grid.table
-        player = state[_TURN]
-        captures = self._enemies[target] // _VICTIM
-        # Unless the game might end, a jump is never better than a clone onto the same cell.
-        ordinary = self._level > 2 and not self._might_end(captures)
-        self.work += _TARGET_US
+        player = self._player
         friends = self._friends[target]
-        if ordinary and captures * _CAPTURE + friends + (friends > 0) * _CLONE < self._best:
-            return
+        captures = self._enemies[target] // _VICTIM
+        last_cell = self._pieces[0] == 1
+        self._worth = captures * _CAPTURE + friends
         self._hole = -1
+        self.work += _TARGET_US
+        if self._level > 2:
+            may_end = last_cell or (not friends and self._last_jump)
+            if may_end or captures >= self._weakest:
+                self._count_survivors(target)
+            if self._worth + (friends > 0) * _CLONE < self._best and not may_end:
+                return
         first = target * _STRIDE
         if friends:
             entry = first
             while state[table[entry]] != player:
                 entry += 1
             self.work += _NEAR * _ENTRY_US
-            self._offer(table[entry], target, True, ordinary)
-            if ordinary:
+            self._offer(table[entry], target, True)
+            # A jump would score less than the clone, unless the clone ends the game.
+            if self._level > 2 and not last_cell:
                 return
         self.work += (_STRIDE - _NEAR) * _ENTRY_US
         for entry in range(first + _NEAR, first + _STRIDE):
             if state[table[entry]] == player:
-                self._offer(table[entry], target, False, ordinary)
+                self._offer(table[entry], target, False)
 
-    def _might_end(self, captures: int) -> bool:
-        last_jump = self._state[_JUMPS] == _MOST_JUMPS - 1
-        return last_jump or self._pieces[0] == 1 or captures >= self._weakest
+    def _count_survivors(self, target: int) -> None:
+        """Find the most pieces that a `_rival` keeps, and reward knocking players out."""
+        state = self._state
+        left = self._left
+        left[:] = self._pieces
+        for entry in range(target * _STRIDE, target * _STRIDE + _NEAR):
+            owner = state[self.grid.table[entry]]
+            if owner <= _SEATS and left[owner]:
+                left[owner] -= 1
+        self._rival = 0
+        for other in range(1, _SEATS + 1):
+            if other != self._player and self._pieces[other]:
+                if not left[other]:
+                    self._worth += _KNOCKOUT
+                elif left[other] > self._rival:
+                    self._rival = left[other]
+        if not self._rival:
+            self._worth += 2 * _WIN
+        self.work += _SURVIVORS_US
 
-    def _offer(self, origin: int, target: int, clones: bool, ordinary: bool) -> None:
+    def _offer(self, origin: int, target: int, clones: bool) -> None:
         captures = self._enemies[target] // _VICTIM
         score = 0
         if self._level == 2:
             score = clones or captures > 0
         elif self._level > 2:
             if self._hole < 0:
-                self._judge_target(target, captures)
+                self._find_holes(target, captures)
             # A jump leaves a hole of its own.
             left = 0 if clones or not self._enemies[origin] else self._friends[origin]
             hole = left if left > self._hole else self._hole
             score = self._worth + clones * _CLONE - hole * _EXPOSED - left
-            if not ordinary:
-                score += self._outcome(target, captures, clones)
+            if self._pieces[0] == 1 if clones else self._last_jump:
+                lead = self._pieces[self._player] + captures + clones - self._rival
+                score += _WIN * ((lead > 0) - (lead < 0))
         self.work += _MOVE_US
         if score > self._best:
             self._best = score
@@ -151,14 +180,13 @@ class Scan:
                 self.move = origin << 8 | target
             self._ties += 1
 
-    def _judge_target(self, target: int, captures: int) -> None:
-        """Find what any move here is `_worth`, and the most that a reply beside it would take."""
+    def _find_holes(self, target: int, captures: int) -> None:
+        """Find the most that a reply beside the target would take: the worst `_hole`."""
         state = self._state
         table = self.grid.table
         first = target * _STRIDE
-        self._worth = captures * _CAPTURE + self._friends[target]
         self._hole = 0
-        self.work += _JUDGE_US
+        self.work += _HOLES_US
         for side in range(_NEAR):
             cell = table[first + side]
             # Every captured piece was in reach of this cell, and threatens it no more.
@@ -167,27 +195,8 @@ class Scan:
                 # The two cells beside both this one and the target may hold captures.
                 for flank in -1, 1:
                     owner = state[table[first + (side + flank) % _NEAR]]
-                    loss += 0 < owner <= _SEATS and owner != state[_TURN]
+                    loss += 0 < owner <= _SEATS and owner != self._player
                 if loss > self._hole:
                     self._hole = loss
                 self._worth -= 1
                 self.work += _MOVE_US
-
-    def _outcome(self, target: int, captures: int, clones: bool) -> int:
-        """Return what to add for knocking players out, and for ending the game."""
-        state = self._state
-        bonus = rival = 0
-        self.work += _JUDGE_US
-        for other in range(1, _SEATS + 1):
-            left = self._pieces[other]
-            if left and other != state[_TURN]:
-                for entry in range(target * _STRIDE, target * _STRIDE + _NEAR):
-                    left -= state[self.grid.table[entry]] == other
-                bonus += _KNOCKOUT * (not left)
-                rival = max(rival, left)
-                self.work += _MOVE_US
-        ends = self._pieces[0] == 1 if clones else state[_JUMPS] == _MOST_JUMPS - 1
-        lead = self._pieces[state[_TURN]] + captures + clones - rival
-        if not rival:
-            return bonus + 2 * _WIN
-        return bonus + ends * _WIN * ((lead > 0) - (lead < 0))

@@ -61,7 +61,7 @@ class Tree:
         self.grid = grid
         self.work = self._gain = self._breadth = self._loaded = self._luck = self._player = 0
         self._random = random
-        self._boards = [bytearray(grid.wall + 1 - _PIECES) for _ in range(plies + 1)]
+        self.boards = [bytearray(grid.wall + 1 - _PIECES) for _ in range(plies + 1)]
         self._mark = bytearray(1)
         # The bytes of empty cells, from most to capture to least: for us, then for them.
         self._order = bytearray(2 * _RANKS)
@@ -77,9 +77,9 @@ class Tree:
         self._breadth = breadth
         self._loaded = self._luck = 0
         # The next ply's board is not needed until the root's is complete.
-        self._boards[1][: len(state)] = state
+        self.boards[1][: len(state)] = state
         self._player = state[_TURN]
-        root = self._boards[0]
+        root = self.boards[0]
         for cell in range(len(root)):
             root[cell] = 0
         root[self.grid.wall] = 255
@@ -88,7 +88,7 @@ class Tree:
         root[_TURN] = 1
 
     def enter(self, ply: int, depth: int) -> int:
-        board = self._boards[ply]
+        board = self.boards[ply]
         board[_DEPTH] = depth
         board[_TRIED] = 0
         self._rewind(board, False)
@@ -97,7 +97,7 @@ class Tree:
         return 1 if board[_TURN] == 1 else -1
 
     def next_move(self, ply: int, bound: int) -> "int | None":
-        board = self._boards[ply]
+        board = self.boards[ply]
         self.work += _CALL_US
         if self._loaded < self.grid.count:
             self._load_cell(board)
@@ -128,8 +128,8 @@ class Tree:
         return _PASS
 
     def make(self, ply: int, move: int) -> None:
-        board = self._boards[ply + 1]
-        board[:] = self._boards[ply]
+        board = self.boards[ply + 1]
+        board[:] = self.boards[ply]
         player = board[_TURN]
         self.work += _MAKE_US
         if not ply:
@@ -158,13 +158,13 @@ class Tree:
 
     def evaluate(self, ply: int) -> "int | None":
         """Return the lead in pieces, with about half of what the mover could gain at once."""
-        board = self._boards[ply]
+        board = self.boards[ply]
         self.work += _CALL_US
         if self._is_over(board):
             rival = max(board[_PIECES + 2], board[_PIECES + 3], board[_PIECES + 4])
             lead = board[_PIECES + 1] - rival
             # A win is better soon, and a loss late.
-            worth = WON + (len(self._boards) - ply) * 256
+            worth = WON + (len(self.boards) - ply) * 256
             return lead + (worth if lead > 0 else -worth if lead else 0)
         move = self._candidate(board)
         if move is None:
@@ -173,7 +173,7 @@ class Tree:
         return self._material(board) + (threat if board[_TURN] == 1 else -threat)
 
     def _load_cell(self, root: bytearray) -> None:
-        owner = self._boards[1][self._loaded]
+        owner = self.boards[1][self._loaded]
         if owner:
             self._put(root, self._loaded, (owner - self._player) % _SEATS + 1)
         self._loaded += 1
