@@ -33,7 +33,7 @@ class GameWorkload(Workload):
         sample: int,
         heap_bytes: int,
     ) -> None:
-        super().__init__(len(layout.cells), heap_bytes)
+        super().__init__(heap_bytes)
         self._game = game
         self._layout = layout
         self._new_table = new_table

@@ -68,10 +68,13 @@ class Limits:
         apps = {app: {**own, **new} for app, own in self.apps.items()}
         return type(self)({**self.shared, **new}, apps, self.source)
 
+    def require(self, *apps: str) -> None:
+        """Refuse a file that leaves an app out: a misspelt name must not pass for a lean app."""
+        for app in apps:
+            if self.source and app not in self.apps and (self.apps or not self.shared):
+                raise InputError(f"{self.source}: there are no limits for {app}; add [apps.{app}]")
+
     def of(self, app: str) -> dict[str, int]:
-        if self.source and not self.shared and app not in self.apps:
-            # A misspelt name must not pass for an app that is within its limits.
-            raise InputError(f"{self.source}: there are no limits for {app}; add [apps.{app}]")
         return {**_ALWAYS, **self.shared, **self.apps.get(app, {})}
 
 

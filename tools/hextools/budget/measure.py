@@ -1,9 +1,10 @@
-"""Chooses the workload for a game or a sketch, plays it, and gathers the figures."""
+"""Chooses the workload for a game, a sketch or a scenario, plays it, and gathers the figures."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from hexsim import Faults, InputError, Table, TileCrashedError
 from hexsim.engines.micropython.engine import PICO_HEAP_BYTES
@@ -13,11 +14,13 @@ from hextools.apps import find_app
 from hextools.budget.game import GameWorkload
 from hextools.budget.limits import Limits
 from hextools.budget.report import AppFigures, Report
+from hextools.budget.scenario import ScenarioWorkload
 from hextools.budget.sketch import SketchWorkload
 from hextools.budget.workload import Workload
 from hextools.games.registry import find_game, game_names
-from hextools.layout import load_layout
+from hextools.layout import Layout, load_layout
 from hextools.match import FoulError, StalledError
+from hextools.scenario.target import Target
 
 _SKETCH_LAYOUT = "hex:1"
 _SKETCH_SECONDS = 20
@@ -30,18 +33,18 @@ def measure(
     limits: Limits | None = None,
     *,
     layout: str | Path | None = None,
-    seed: int = 0,
-    link: str = "uart",
-    loss: float = 0,
+    seed: int | None = None,
+    link: str | None = None,
+    loss: float | None = None,
     seconds: float | None = None,
     sample: int = 8,
     folder: Path = Path(),
     on_progress: Callable[[str], None] = lambda _: None,
 ) -> Report:
-    """Measure a game's two apps, or a sketch.
+    """Measure a game's two apps, a sketch, or the firmware of a scenario.
 
     Args:
-        target: A game's name or a sketch's path.
+        target: A game's name, or the path of a sketch or a scenario.
         limits: What the report is judged by.
         layout: By default a game's own, or seven tiles for a sketch.
         seconds: How long to run a sketch. A game is played to its end.
@@ -51,23 +54,32 @@ def measure(
     limits = limits or Limits()
     if sample < 1:
         raise InputError("at least one tile must be measured")
-    new_table = partial(Table, seed=seed, link=link, faults=Faults(loss))
+    new_table = partial(Table, seed=seed or 0, link=link or "uart", faults=Faults(loss or 0))
+    heap_bytes = _roomy_heap(limits)
+
+    def load(default: str) -> Layout:
+        return load_layout(default if layout is None else layout, seed or 0, folder=folder)
+
     workload: Workload
-    if (name := str(target).lower().removesuffix("-ai")) in game_names():
+    if Path(target).suffix.lower() == ".toml":
+        options: dict[str, Any] = {"seed": seed, "link": link, "loss": loss, "seconds": seconds}
+        found = Target.find(str(folder / target), layout=layout and str(layout), **options)
+        workload = ScenarioWorkload(found, heap_bytes)
+    elif (name := str(target).lower().removesuffix("-ai")) in game_names():
         if seconds is not None:
             raise InputError("a game is played to its end; only a sketch runs for some seconds")
         game = find_game(name)
-        board = load_layout(game.default_layout if layout is None else layout, seed, folder=folder)
-        heap_bytes = _roomy_heap(limits, game.app.name, game.ai_app.name)
+        limits.require(game.app.name, game.ai_app.name)
+        board = load(game.default_layout)
         workload = GameWorkload(game, board, new_table, sample=sample, heap_bytes=heap_bytes)
     else:
         seconds = _SKETCH_SECONDS if seconds is None else seconds
         if not 1 <= seconds < 1e6:
             raise InputError(f"a sketch is measured for 1 to a million seconds, not {seconds:g}")
         firmware = find_app(str(target), folder)
-        board = load_layout(_SKETCH_LAYOUT if layout is None else layout, seed, folder=folder)
+        limits.require(firmware.name)
+        board = load(_SKETCH_LAYOUT)
         table = new_table(engine="micropython" if len(board.cells) <= _MOST_VMS else "cpython")
-        heap_bytes = _roomy_heap(limits, firmware.name)
         workload = SketchWorkload(
             firmware, board, table, seconds=seconds, sample=sample, heap_bytes=heap_bytes
         )
@@ -75,9 +87,9 @@ def measure(
     return _play(workload, limits)
 
 
-def _roomy_heap(limits: Limits, *apps: str) -> int:
+def _roomy_heap(limits: Limits) -> int:
     """Tiles run in more heap than they may use, so that the report can say by how much."""
-    allowed = (limits.of(app).get("heap_bytes", 0) for app in apps)
+    allowed = (each.get("heap_bytes", 0) for each in (limits.shared, *limits.apps.values()))
     return min(max(PICO_HEAP_BYTES, *allowed), MAX_HEAP_BYTES)
 
 
@@ -93,4 +105,5 @@ def _play(workload: Workload, limits: Limits) -> Report:
     for tile in workload.measurements():
         by_app[tile.firmware.name].append(tile)
     apps = {app: AppFigures.worst_of(tiles) for app, tiles in by_app.items()}
-    return Report(apps, limits, workload.tiles, workload.sim_seconds, failure, error)
+    limits.require(*apps)
+    return Report(apps, limits, workload.sim_seconds, failure, error)

@@ -127,7 +127,6 @@ class Report:
 
     apps: Mapping[str, AppFigures]
     limits: Limits
-    tiles: int
     sim_seconds: float
     failure: Failure | None = None
     error: str | None = None
@@ -156,7 +155,6 @@ class Report:
             "over": [asdict(overrun) for overrun in self.overruns],
             "failures": [_failure_json(self.failure)] if self.failure else [],
             "error": self.error,
-            "tiles": self.tiles,
             "sim_seconds": self.sim_seconds,
         }
 
@@ -171,6 +169,9 @@ def _failure_json(failure: Failure) -> dict[str, Any]:
         "tile": failure.tile,
         "ms": failure.ms,
         "error": cause.error,
+        "message": cause.message,
+        "file": cause.file,
+        "line": cause.line,
         "traceback": cause.traceback,
     }
 

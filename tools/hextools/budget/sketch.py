@@ -20,7 +20,7 @@ class SketchWorkload(Workload):
         sample: int,
         heap_bytes: int,
     ) -> None:
-        super().__init__(len(layout.cells), heap_bytes)
+        super().__init__(heap_bytes)
         self._table = table
         self._seconds = seconds
         self._engine = engine = self._new_engine("running")

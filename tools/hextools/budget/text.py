@@ -15,7 +15,8 @@ def lines_of(report: Report) -> Iterator[str]:
         yield ""
         yield from _figures(figures, report.limits.of(app))
         yield ""
-    yield f"{report.tiles:,} tiles ran for {report.sim_seconds:.1f} simulated seconds."
+    verdict = "ok" if report.ok else "failed"
+    yield f"{verdict}: measured over {report.sim_seconds:.1f} simulated seconds"
 
 
 def _modules(app: str, figures: AppFigures) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What all workloads share: a table on which some tiles are measured and drawn."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from hexsim import SimTile, Table
 from hexsim.engines.micropython.meter import Measurement, MeasuringEngine
@@ -13,12 +13,10 @@ class Workload(ABC):
     """Puts firmware through what it will meet on a real table.
 
     Attributes:
-        tiles: How many tiles the layout has.
         on_progress: Told now and then what is happening.
     """
 
-    def __init__(self, tiles: int, heap_bytes: int) -> None:
-        self.tiles = tiles
+    def __init__(self, heap_bytes: int) -> None:
         self.on_progress: Callable[[str], None] = lambda _: None
         self._heap_bytes = heap_bytes
         self._engines: list[MeasuringEngine] = []
@@ -41,7 +39,7 @@ class Workload(ABC):
         self._engines.append(engine)
         return engine
 
-    def _watch(self, table: Table, measured: list[SimTile]) -> None:
+    def _watch(self, table: Table, measured: Collection[SimTile]) -> None:
         """Draw these tiles at 50 frames a second, as their boards would."""
 
         def draw() -> None:

@@ -9,7 +9,6 @@ from hextools.commands._options import (
     HeapOption,
     JsonOption,
     LayoutOption,
-    LinkName,
     LinkOption,
     LossOption,
     SeedOption,
@@ -18,16 +17,16 @@ from hextools.commands._options import (
 
 def budget(
     target: Annotated[
-        str, typer.Argument(metavar="[GAME|SKETCH.py]", show_default=False)
+        str, typer.Argument(metavar="[GAME|SKETCH.py|SCENARIO.toml]", show_default=False)
     ] = "hexxagon",
     heap: HeapOption = None,
     limits_file: Annotated[
         Path | None, typer.Option("--limits", metavar="FILE", help="A TOML file of limits.")
     ] = None,
     layout: LayoutOption = None,
-    seed: SeedOption = 0,
-    link: LinkOption = LinkName.UART,
-    loss: LossOption = 0,
+    seed: SeedOption = None,  # type: ignore[assignment]
+    link: LinkOption = None,  # type: ignore[assignment]
+    loss: LossOption = None,  # type: ignore[assignment]
     seconds: Annotated[
         float | None, typer.Option(help="How long to run a sketch: 20 unless given.")
     ] = None,
@@ -52,7 +51,7 @@ def budget(
             limits,
             layout=layout,
             seed=seed,
-            link=link,
+            link=link and link.value,
             loss=loss,
             seconds=seconds,
             sample=sample,

@@ -8,6 +8,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import ceil
 
 from hexsim.engines.micropython import addresses, longjmp
 from hexsim.engines.micropython.files import PORT, Files
@@ -96,9 +97,9 @@ class Vm:
         self._set(addresses.GC_THRESHOLD, 0xFFFFFFFF)
         # It believes itself inside a call, so it leaves every collection to `collect`.
         self._set(addresses.EXTERNAL_CALL_DEPTH, 1)
+        unspeakable = self.objects.name("<lambda>") or 0
         for key in addresses.MODULES_A_PICO_LACKS.values():
-            # Given the name of the entry before it, it can never be found.
-            self._set(key, self._get(key - 8))
+            self._set(key, unspeakable)
 
         port = self._import(PORT)
         self._functions = {
@@ -164,7 +165,7 @@ class Vm:
         """Return the most stack used so far, counted in plain Python calls."""
         top = self._get(addresses.STACK_TOP)
         touched = len(self._wasm.bytes[:top].tobytes().lstrip(b"\0"))
-        return max(0, touched - _STACK_BYTES_OF_PORT) // _STACK_BYTES_PER_CALL
+        return ceil((touched - _STACK_BYTES_OF_PORT) / _STACK_BYTES_PER_CALL)
 
     def save(self) -> Snapshot:
         """Copy all that a call can change."""

@@ -1,0 +1,138 @@
+"""What the pytest fixtures hand to a test; see docs/testing.md."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from hexsim import Faults, Table, TileCrashedError
+from hexsim.engines import make_engine
+from hexsim.geometry import Cell
+from hextools.apps import find_app
+from hextools.budget import Limits, Report, measure, read_limits, text
+from hextools.budget.limits import FIGURES
+from hextools.layout import load_layout
+from hextools.scenario import run_scenario
+from hextools.scenario.target import Target
+from hextools.sizes import parse_size
+
+__tracebackhide__ = True
+
+_MEETING_S = 0.3
+_CLICK_S = 0.16
+_RECOGNITION_S = 0.35
+_TIMEOUT_S = 5
+_TILES_NAMED = 6
+
+
+class CheckedTable(Table):
+    """A table whose waits fail the test, with what was seen instead. Times are simulated."""
+
+    def click(self, cell: Cell, count: int = 1) -> None:
+        """Click a tile, and run until its firmware has recognised the gesture."""
+        self[cell].click(count)
+        self.run(count * _CLICK_S + _RECOGNITION_S)
+
+    def printed(self, cell: Cell | None = None) -> list[str]:
+        """Return the lines that one tile, or every tile, has printed."""
+        return [line.text for line in self.log if cell in (None, line.tile)]
+
+    def wait_for(self, condition: Callable[[], object], within_s: float = _TIMEOUT_S) -> None:
+        self._expect(condition, within_s, lambda: "the condition is still false")
+
+    def expect_lights(
+        self, colors: int | Sequence[int], cell: Cell | None = None, within_s: float = _TIMEOUT_S
+    ) -> None:
+        """Wait until one tile, or every tile, shows one colour or these six."""
+        wanted = (colors,) * 6 if isinstance(colors, int) else tuple(colors)
+        tiles = list(self.tiles.values()) if cell is None else [self[cell]]
+
+        def wrong() -> list[str]:
+            shown = ((tile.cell, tile.lights) for tile in tiles)
+            return [f"\n  tile {at} shows {_spell(seen)}" for at, seen in shown if seen != wanted]
+
+        self._expect(
+            lambda: not wrong(),
+            within_s,
+            lambda: f"not all lights are {_spell(wanted)}:{''.join(wrong()[:_TILES_NAMED])}",
+        )
+
+    def expect_printed(
+        self, part: str, cell: Cell | None = None, within_s: float = _TIMEOUT_S
+    ) -> None:
+        """Wait until one tile, or any tile, has printed a line that contains `part`."""
+        self._expect(
+            lambda: any(part in line for line in self.printed(cell)),
+            within_s,
+            lambda: f"{part!r} has not been printed; the last lines are {self.printed(cell)[-5:]}",
+        )
+
+    def _expect(self, holds: Callable[[], object], within_s: float, why: Callable[[], str]) -> None:
+        if not self.run_until(holds, within_s):
+            pytest.fail(f"after waiting {within_s:g} s, {why()}")
+
+    def _run_to(self, end_us: int) -> None:
+        try:
+            super()._run_to(end_us)
+        except TileCrashedError as crash:
+            # The firmware's traceback says more than the simulator's.
+            error = TileCrashedError(crash.failure)
+            error.add_note(crash.failure.cause.traceback)
+            raise error from None
+
+
+def make_table(
+    firmware: str | Path,
+    layout: str | Path = "hex:1",
+    *,
+    engine: str,
+    folder: Path,
+    seed: int = 0,
+    link: str = "uart",
+    loss: float = 0,
+    heap: int | str | None = None,
+    cpu: str | None = None,
+) -> CheckedTable:
+    heap_bytes = None if heap is None else parse_size(heap)
+    # Only MicroPython can hold a tile to these.
+    name = engine if heap is None and cpu is None else "micropython"
+    table = CheckedTable(
+        seed=seed, engine=make_engine(name, heap_bytes, cpu), link=link, faults=Faults(loss)
+    )
+    app = find_app(str(firmware), folder)
+    for cell in load_layout(layout, seed, folder=folder).cells:
+        table.add(cell, app)
+    table.run(_MEETING_S)
+    return table
+
+
+def check_scenario(path: str | Path, *, engine: str, folder: Path) -> None:
+    target = Target.find(str(folder / path))
+    scenario = target.scenario
+    heaps = (scenario.heap, *(tile.heap for tile in scenario.tiles))
+    name = scenario.engine or ("micropython" if scenario.cpu or any(heaps) else engine)
+    # If MicroPython cannot be had, that is no fault of a line in the file.
+    make_engine(name)
+    with target.explaining():
+        outcome = run_scenario(scenario.changed(engine=name), target.folder)
+    if not outcome.ok:
+        crashes = [failure.cause.traceback for failure in outcome.table.failures]
+        pytest.fail("\n".join([*map(": ".join, outcome.problems), *crashes]))
+
+
+def check_budget(
+    target: str | Path, limits: str | Path | None = None, *, folder: Path, **options: Any
+) -> Report:
+    """Keywords are limits such as `heap_bytes`, or arguments of `measure` such as `layout`."""
+    given = {name: options.pop(name) for name in FIGURES if name in options}
+    kept = read_limits(folder / limits) if limits else Limits()
+    report = measure(target, kept.overridden(**given), folder=folder, **options)
+    if not report.ok:
+        crash = [report.failure.cause.traceback] if report.failure else []
+        pytest.fail("\n".join([*report.problems, "", *crash, *text.lines_of(report)]))
+    return report
+
+
+def _spell(colors: Sequence[int]) -> str:
+    return " ".join(f"#{color:06x}" for color in (colors if len(set(colors)) > 1 else colors[:1]))
