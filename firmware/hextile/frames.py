@@ -4,8 +4,6 @@ Nothing is escaped. After garbage the reader tries each later sync byte, so dama
 frames that it touched.
 """
 
-from array import array
-
 from hextile.compat import const
 
 _SYNC = const(0xA5)
@@ -19,16 +17,14 @@ try:
 
     crc16 = crc_hqx
 except ImportError:
-    _CRC_TABLE = array("H", range(256))
-    for _index in _CRC_TABLE:
-        _folded = _index ^ _index >> 4
-        _CRC_TABLE[_index] = (_folded << 12 ^ _folded << 5 ^ _folded) & 0xFFFF
 
     def crc16(data: bytearray, crc: int) -> int:  # type: ignore[misc]
         """Return the CRC-16/CCITT of `data`, carrying on from `crc`, which starts at 0xFFFF."""
-        table = _CRC_TABLE
+        # A byte at a time without a table, which would take 512 bytes of heap.
         for byte in data:
-            crc = (crc & 255) << 8 ^ table[crc >> 8 ^ byte]
+            byte ^= crc >> 8
+            byte ^= byte >> 4
+            crc = (crc << 8 ^ byte << 12 ^ byte << 5 ^ byte) & 0xFFFF
         return crc
 
 

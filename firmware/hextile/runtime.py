@@ -84,7 +84,8 @@ class Runtime:
         if button.wait_ms or pressed != button.down:
             gestures = button.update(pressed, elapsed_ms, sleep.mood >= _DROWSY)
         was_awake = sleep.mood < _DROWSY
-        if sleep.update(elapsed_ms, news, gestures & _PRESSED, gestures & _VERY_LONG):
+        resealed = sleep.update(elapsed_ms, news, gestures & _PRESSED, gestures & _VERY_LONG)
+        if resealed:
             self._spread_mood(sleep.mood)
             if not was_awake and sleep.mood < _DROWSY:
                 tile.woke = True
@@ -102,11 +103,15 @@ class Runtime:
                 news |= face.beat(expiry_beats)
         self._beat_in_ms = wait_ms
 
-        if was_awake or tile.woke:
+        if was_awake or sleep.mood < _DROWSY:
             loop_in_ms = self._loop_in_ms - elapsed_ms
             has_news = gestures or news & _FOR_SKETCH
-            if loop_in_ms <= 0 or (has_news and self._resting) or gestures & _VERY_LONG:
-                loop_in_ms = self._run_loop(loop_in_ms)
+            if gestures & _VERY_LONG:
+                # The sketch's last chance before sleep.
+                loop_in_ms = self._run_loop(0)
+            elif loop_in_ms <= 0 or (has_news and self._resting):
+                # Putting a new mood in six frames was work enough for one tick.
+                loop_in_ms = 1 if resealed else self._run_loop(loop_in_ms)
             self._loop_in_ms = loop_in_ms
             if loop_in_ms < wait_ms:
                 wait_ms = loop_in_ms

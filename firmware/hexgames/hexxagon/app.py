@@ -20,7 +20,7 @@ class App(BoardApp):
 
     def loop(self) -> None:
         member = self.member
-        owner = member.state[member.cell]
+        owner = member.state[member.cell] if member.ready else 0
         changed_ms = member.changed_ms
         super().loop()
         if changed_ms != member.changed_ms:

@@ -7,7 +7,7 @@ them, and the barrier gets its spanning tree for nothing.
 
 from array import array
 
-from hextile.compat import buffer, const
+from hextile.compat import const
 
 _MAX_CELLS = const(128)
 _BUCKETS = const(113)
@@ -19,58 +19,55 @@ _STEPS = (1, 256, 255, -1, -256, -255, 257, 511, 254, -257, -511, -254, 2, 512, 
 
 
 class Chart:
-    """A `Grid` for the rules, made from `records` in slices.
-
-    Set `count` to 0, `load` until `count` covers the records, then `link` until it returns True.
-    Until then, and for `find`, it borrows `spare`: any buffer with room for 256 bytes.
-    """
+    """A `Grid` for the rules, made from `records` in slices: `begin`, `load`, then `link`."""
 
     wall = _MAX_CELLS
     degree = 6
 
-    def __init__(self, reach: int, spare: bytearray) -> None:
+    def __init__(self, reach: int, records: bytearray) -> None:
         self.count = 0
         self.stride = 6 * reach
         self.table = bytearray(_MAX_CELLS * self.stride)
-        self.records = buffer(2 * _MAX_CELLS)
+        self.records = records
         self._keys = array("H", range(_MAX_CELLS))
-        # A hash table from key to cell: each cell's next in its bucket, then each bucket's first.
-        self._chain = spare
+        # A hash table from key to cell: each bucket's first cell, and each cell's next.
+        self._first = self._next = records
         self._linked = 0
 
+    def begin(self, spare: bytearray, another: bytearray) -> None:
+        """Start afresh. Two buffers of 128 bytes are borrowed for as long as `find` is needed."""
+        self._first = spare
+        self._next = another
+        for bucket in range(_BUCKETS):
+            spare[bucket] = _MAX_CELLS
+        # The root is cell 0, with key 0, alone in bucket 0.
+        spare[0] = self._linked = 0
+        another[0] = _MAX_CELLS
+        self.count = 1
+
     def load(self) -> bool:
-        """Give a slice of the cells their places. Return False if the records are no map."""
+        """Give a slice more of the cells their places. Return False if the records are no map."""
         records = self.records
-        chain = self._chain
-        if not self.count:
-            chain[:] = b""
-            for _ in range(_MAX_CELLS + _BUCKETS):
-                chain.append(_MAX_CELLS)
-            # The root is cell 0, with key 0, alone in bucket 0.
-            chain[_MAX_CELLS] = self._linked = 0
-            self.count = 1
-            return len(records) > 3
-        first = self.count
-        self.count = min(first + _CELLS_A_TICK, len(records) // 2)
-        for cell in range(first, self.count):
+        start = self.count
+        self.count = min(start + _CELLS_A_TICK, len(records) // 2)
+        for cell in range(start, self.count):
             parent = cell - records[2 * cell]
             toward = records[2 * cell + 1] & 7
             # A tile that moved during mapping may claim a place that is taken.
             if not 0 <= parent < cell or toward > 5 or self.find(parent, toward) != _MAX_CELLS:
                 return False
             self._keys[cell] = key = (self._keys[parent] + _STEPS[toward]) & 0xFFFF
-            bucket = _MAX_CELLS + key % _BUCKETS
-            chain[cell] = chain[bucket]
-            chain[bucket] = cell
-        return True
+            self._next[cell] = self._first[key % _BUCKETS]
+            self._first[key % _BUCKETS] = cell
+        return self.count > 1
 
     def find(self, cell: int, step: int) -> int:
         """Return the cell one of the 18 steps away from a cell, or the wall."""
         keys = self._keys
         key = (keys[cell] + _STEPS[step]) & 0xFFFF
-        found = self._chain[_MAX_CELLS + key % _BUCKETS]
+        found = self._first[key % _BUCKETS]
         while found != _MAX_CELLS and keys[found] != key:
-            found = self._chain[found]
+            found = self._next[found]
         return found
 
     def link(self) -> bool:

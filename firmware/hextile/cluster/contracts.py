@@ -39,11 +39,12 @@ class Grid(Protocol):
 class Rules(Protocol):
     """A turn-based game as pure functions of a state, which is a bytearray of `state_bytes`.
 
-    On tiles that is at most 256. A state starts with one byte a cell. `state[grid.wall]` is 255, so that a loop over
+    A state starts with one byte a cell. `state[grid.wall]` is 255, so that a loop over
     neighbours needs no test for the edge. `state[-1]` is the player to move, or 0 when the game is
-    over. The bytes between are the game's own. A move is an integer; on tiles it is under 2**24.
+    over. The bytes between are the game's own. A move is an integer. On tiles a state is at most
+    256 bytes, and a move is under 2**24.
 
-    No method allocates, and none takes over about 5 ms on an RP2040.
+    No method allocates, and none takes over about 10 ms on an RP2040.
     """
 
     reach: ClassVar[int]

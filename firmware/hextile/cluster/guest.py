@@ -8,6 +8,11 @@ from hextile.cluster.advert import GUEST, PLAYING, phase_of, publish, write
 from hextile.cluster.replica import Replica
 from hextile.compat import const
 
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from hextile.cluster.contracts import Rules
+    from hextile.tile import Tile
+
 _VERSION_BYTES = const(11)
 _WISH = const(11)
 _ALL_FACES = const(63)
@@ -16,6 +21,9 @@ _MAP = const(0)
 
 class Guest(Replica):
     """Call `poll` in every loop."""
+
+    def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
+        super().__init__(tile, rules, False)
 
     def poll(self) -> bool:
         """Follow the board. Return whether that took the tick, which also voids any plan."""
@@ -28,7 +36,7 @@ class Guest(Replica):
             return True
         host = None
         for face in self._tile.faces:
-            if not face.connected or phase_of(face) != PLAYING or face.beacon.find(self.game) != 0:
+            if phase_of(face) != PLAYING or face.beacon.find(self.game) != 0:
                 continue
             if not host or face is pulled or (host is not pulled and face.beacon > host.beacon):
                 host = face

@@ -62,7 +62,7 @@ class Member(Replica):
     """
 
     def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
-        super().__init__(tile, rules)
+        super().__init__(tile, rules, True)
         self.lobby = Lobby(tile, self._transfer, self.chart.records)
         self.cell = self.heading = self.gaps = self.selection = 0
         self.settled = False

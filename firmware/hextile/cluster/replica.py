@@ -51,12 +51,12 @@ class Replica:
         changed_ms: When the version last changed.
     """
 
-    def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
+    def __init__(self, tile: "Tile", rules: "type[Rules]", keeps_map: bool) -> None:
         tile.heartbeat_ms = _GAME_HEARTBEAT_MS
         tile.expiry_ms = _GAME_EXPIRY_MS
-        # Nothing is pulled while a chart is being made, so the two share a buffer.
-        shared = buffer(_MAX_DOCUMENT_BYTES)
-        self.chart = Chart(rules.reach, shared)
+        received = buffer(_MAX_DOCUMENT_BYTES)
+        # A tile that never passes the map on can read it where it arrived.
+        self.chart = Chart(rules.reach, buffer(_MAX_DOCUMENT_BYTES) if keeps_map else received)
         self.rules = rules(self.chart)
         self.state = bytearray(self.rules.state_bytes)
         self.version = bytearray(_VERSION_BYTES)
@@ -64,7 +64,7 @@ class Replica:
         self.ready = False
         self.changed_ms = 0
         self._tile = tile
-        self._transfer = Transfer(tile, self.chart.records, self.state, shared)
+        self._transfer = Transfer(tile, self.chart.records, self.state, received)
         self._scratch = bytearray(self.state)
         self._advert = bytearray(16)
         self._draft = buffer(16)
@@ -96,7 +96,7 @@ class Replica:
         write(game, _NAME, name)
         self.version[:] = game
         self.version.extend(b"\0\0\0\0\0\0\0")
-        self.chart.count = 0
+        self.chart.begin(self.state, self._scratch)
         self._stage = _LOADING
         self._pace.set(0)
         self._source = source

@@ -12,8 +12,8 @@ from hextools.match import Readout
 
 
 def charted(records):
-    chart = Chart(3, bytearray())
-    chart.records[:] = records
+    chart = Chart(3, bytearray(records))
+    chart.begin(bytearray(128), bytearray(128))
     while chart.load():
         if chart.count == len(records) // 2:
             while not chart.link():

@@ -15,6 +15,7 @@ from hextools.commands._options import (
     LossOption,
     SeedOption,
 )
+from hextools.commands._recording import GifOption, TraceOption
 
 if TYPE_CHECKING:
     from hextools.match import Match
@@ -39,6 +40,8 @@ def play(
     speed: Annotated[
         float, typer.Option(min=0.1, help="How many times real time the live board runs at.")
     ] = 4,
+    trace: TraceOption = None,
+    gif: GifOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play a whole game on simulated tiles."""
@@ -49,6 +52,7 @@ def play(
     from hextools.games.registry import find_game
     from hextools.layout import load_layout
     from hextools.match import FoulError, Match, Seat, StalledError, parse_seats, terminal
+    from hextools.trace import recording
 
     game = find_game(game_name)
     board = load_layout(game.default_layout if layout is None else layout, seed)
@@ -68,7 +72,7 @@ def play(
         view = terminal.live_board(match, console, speed) if live else terminal.plain_lines(match)
     error = None
     try:
-        with view:
+        with recording(table, trace, gif), view:
             match.finish()
     except TileCrashedError as crash:
         typer.echo(crash.failure.cause.traceback, err=True)
