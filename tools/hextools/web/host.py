@@ -1,0 +1,224 @@
+"""Runs the one table that all pages share, on a thread that alone touches it."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from queue import Empty, Queue
+from threading import Event
+from time import monotonic
+
+from hexsim import InputError
+from hextools.layout import draw_picture
+from hextools.scenario import Scenario
+from hextools.scenario.actions import Release
+from hextools.scenario.file import ScenarioError
+from hextools.web import messages
+from hextools.web.deeds import action_for
+from hextools.web.menu import Menu, layout_now, restarted
+from hextools.web.pace import Pace
+from hextools.web.session import Session
+from hextools.web.take import FRAME_US, HungError
+from hextools.web.view import Describer, Sections
+from hextools.web.viewer import Viewer
+
+_VIEW_S = 1 / 30
+_IDLE_S = 0.1
+_MOST_WAITING = 256
+
+
+class Host:
+    """`join`, `leave`, `submit`, `restart` and `stop` may be called from any thread."""
+
+    def __init__(self, scenario: Scenario, folder: Path) -> None:
+        self.session = Session(scenario, folder)
+        self._describer = Describer(self.session)
+        self._menu = Menu(scenario)
+        self._pace = Pace()
+        self._viewers: frozenset[Viewer] = frozenset()
+        self._jobs: Queue[tuple[Viewer | None, Callable[[], None]]] = Queue()
+        self._stopped = Event()
+        self._serial = 0
+        self._is_setting_up = False
+        self._seeking_us: int | None = None
+        self._viewed_s = 0.0
+        self._jobs.put((None, self._begin))
+
+    def join(self, viewer: Viewer) -> None:
+        self._viewers |= {viewer}
+
+    def leave(self, viewer: Viewer) -> None:
+        self._viewers -= {viewer}
+        self._jobs.put((None, partial(self._let_go, viewer)))
+
+    def submit(self, viewer: Viewer, command: messages.Command) -> None:
+        if self._jobs.qsize() >= _MOST_WAITING:
+            raise InputError("the table is busy")
+        self._jobs.put((viewer, partial(self._obey, viewer, command)))
+
+    def restart(self) -> None:
+        """Switch the tiles on afresh where they lie, if they run a sketch."""
+        self._jobs.put((None, self._restart))
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def run(self) -> None:
+        while not self._stopped.is_set():
+            self._attempt(None, self._pass_time)
+            self._attempt(None, self._show)
+            with suppress(Empty):
+                self._attempt(*self._jobs.get(timeout=self._spare_s()))
+                for _ in range(self._jobs.qsize()):
+                    self._attempt(*self._jobs.get())
+
+    def _attempt(self, asker: Viewer | None, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except InputError as error:
+            self._tell(error.cause if isinstance(error, ScenarioError) else str(error), asker)
+        except HungError:
+            self._halt("A tile never returned from its loop, so the table is paused.")
+        except Exception as error:
+            logging.getLogger(__name__).exception("the table failed")
+            self._halt(f"The table failed with {error!r}; the terminal has the traceback.")
+
+    def _halt(self, why: str) -> None:
+        self._pace.paused = True
+        self._seeking_us = None
+        self._tell(why)
+
+    def _tell(self, text: str, asker: Viewer | None = None) -> None:
+        for viewer in [asker] if asker else self._viewers:
+            viewer.post({"notice": text})
+
+    def _due_us(self) -> int:
+        # With no page open time stands still, which keeps a later rewind short.
+        if self._seeking_us is not None or not self._viewers:
+            self._pace.rest()
+            return 0 if self._seeking_us is None else self._seeking_us - self.session.now_us
+        return self._pace.due_us(monotonic())
+
+    def _spare_s(self) -> float:
+        if self._seeking_us is not None or self._due_us() > FRAME_US * self._pace.speed:
+            return 0
+        return max(self._viewed_s + _VIEW_S - monotonic(), 0.002) if self._viewers else _IDLE_S
+
+    def _pass_time(self) -> None:
+        session, deadline_s = self.session, monotonic() + _VIEW_S
+        if any(viewer.holding for viewer in self._viewers):
+            self._pace.keep_real(monotonic())
+        goal_us = session.now_us + self._due_us()
+        while True:
+            slice_us = min(goal_us - session.now_us, FRAME_US)
+            if slice_us or self._seeking_us is not None:
+                session.run_to(session.now_us + slice_us)
+            self._pace.paid(slice_us)
+            if slice_us < FRAME_US or monotonic() > deadline_s:
+                break
+        if self._seeking_us == session.now_us:
+            self._seeking_us = None
+
+    def _show(self) -> None:
+        now_s = monotonic()
+        if now_s < self._viewed_s + _VIEW_S:
+            return
+        self._viewed_s = now_s
+        asking = {v: look for v in self._viewers if (look := v.look) and look is not v.answered}
+        if not asking:
+            return
+        common: Sections = {"clock": self._clock(now_s)}
+        # A rewind passes through everything since the start, which would only flicker.
+        if self._seeking_us is None:
+            setup = self._menu.describe(self.session.stage) | {"serial": self._serial}
+            common |= self._describer.lights() | {"setup": setup}
+        for viewer, look in asking.items():
+            sections = common
+            if self._seeking_us is None:
+                sections = common | self._describer.overlays(look)
+                if viewer.is_due_text(now_s) or self._pace.paused:
+                    sections |= self._describer.text(look)
+            viewer.show(look, sections)
+
+    def _clock(self, now_s: float) -> Sections:
+        session, pace = self.session, self._pace
+        return {
+            "ms": 0 if self._is_setting_up else session.now_us // 1000,
+            "startMs": session.take.first_us // 1000,
+            "endMs": session.end_us // 1000,
+            "paused": pace.paused,
+            "speed": pace.speed,
+            "seekingMs": None if self._seeking_us is None else self._seeking_us // 1000,
+            "settingUp": self._is_setting_up,
+            "lagging": pace.is_lagging(now_s),
+        }
+
+    def _obey(self, viewer: Viewer, command: messages.Command) -> None:
+        session, stage = self.session, self.session.stage
+        match command:
+            case messages.Pause():
+                self._pace.paused = command.paused
+            case messages.Speed():
+                self._pace.speed = command.speed
+            case messages.Seek():
+                self._seek(command.ms * 1000)
+            case messages.Lay():
+                self._lay(self._menu.chosen(command, stage))
+            case messages.Load():
+                self._lay(self._menu.loaded(command, stage))
+            case _ if self._seeking_us is not None:
+                raise InputError("the table is still rewinding")
+            case messages.Request(type="step"):
+                self._pace.paused = True
+                session.run_to(session.now_us + FRAME_US)
+            case messages.Request(type="save"):
+                viewer.give("layout.txt", draw_picture(layout_now(stage)))
+            case messages.Request():
+                viewer.give(f"{stage.firmware.name}.toml", session.export())
+            case messages.Tap():
+                session.tap(command.tile, command.again)
+                self._pace.rest()
+                self._pace.keep_real(monotonic())
+            case _:
+                session.act(action_for(command, stage))
+                if isinstance(command, messages.Touch) and command.type == "press":
+                    viewer.holding.add(command.tile)
+                elif isinstance(command, messages.Touch) and command.type == "release":
+                    viewer.holding.discard(command.tile)
+
+    def _let_go(self, viewer: Viewer) -> None:
+        for number in viewer.holding & self.session.stage.places.tiles.keys():
+            self.session.act(Release(tile=number))
+
+    def _seek(self, at_us: int) -> None:
+        session = self.session
+        self._pace.paused = True
+        self._seeking_us = at_us = max(min(at_us, session.end_us), session.take.first_us)
+        if at_us < session.now_us:
+            self._set_up(session.rewind)
+
+    def _restart(self) -> None:
+        if not self.session.stage.game:
+            self._lay(restarted(self.session.stage))
+
+    def _lay(self, scenario: Scenario) -> None:
+        self.session = Session(scenario, self.session.folder)
+        self._describer = Describer(self.session)
+        self._serial += 1
+        self._pace.paused = False
+        self._seeking_us = None
+        self._begin()
+
+    def _begin(self) -> None:
+        if trouble := self._set_up(self.session.begin):
+            self._tell(trouble)
+
+    def _set_up(self, begin: Callable[[Callable[[], None]], str | None]) -> str | None:
+        """Setting a game up takes seconds, in which pages still get their views."""
+        self._is_setting_up = True
+        try:
+            return begin(self._show)
+        finally:
+            self._is_setting_up = False
+            self._pace.rest()

@@ -1,0 +1,169 @@
+"""What a page may put on the table. Only the command line can name a file."""
+
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any
+
+from hexsim import Firmware, InputError, SimTile
+from hextools.apps import app_names
+from hextools.games.game import Game
+from hextools.games.registry import find_game, find_level, game_names
+from hextools.layout import Layout, parse_picture, parse_position
+from hextools.layout.shapes import named_layout
+from hextools.match import Readout
+from hextools.scenario import Scenario, Stage
+from hextools.scenario.fields import FaultRates
+from hextools.scenario.ledger import read_map
+from hextools.scenario.model import TileSetup
+from hextools.web.messages import Lay, Load
+
+_SKETCH_LAYOUT = "hex:1"
+_OWN_LAYOUT = "own layout"
+
+
+def usual_seats(game: Game[Any], count: int = 0) -> list[str]:
+    """Return a seat for a hand, and opponents from the lower half of the levels."""
+    level = game.level_names[max(len(game.level_names) // 2 - 1, 0)]
+    count = count if count in game.player_counts else game.player_counts[0]
+    return ["open", *[level] * (count - 1)]
+
+
+def ready_to_play(scenario: Scenario) -> Scenario:
+    """Give a game that has no players the usual ones, as many as its layout has pieces for."""
+    if scenario.game is None or scenario.players is not None:
+        return scenario
+    game = find_game(scenario.game)
+    layout = scenario.load_layout(Path(), game.default_layout)
+    return scenario.changed(players=",".join(usual_seats(game, len(game.players(layout)))))
+
+
+class Menu:
+    """Makes the scenario of each new table. Engine, heap and faults carry over from the last."""
+
+    def __init__(self, first: Scenario) -> None:
+        self._firmware = {"selftest": "selftest"}
+        if first.firmware:
+            self._firmware[_title(first.firmware)] = first.firmware
+
+    @cached_property
+    def apps(self) -> list[dict[str, Any]]:
+        games = [
+            {
+                "name": game.name,
+                "layout": game.default_layout,
+                "levels": list(game.level_names),
+                "playerCounts": list(game.player_counts),
+                "seats": usual_seats(game),
+            }
+            for game in map(find_game, game_names())
+        ]
+        sketch = {"layout": _SKETCH_LAYOUT, "levels": [], "playerCounts": [], "seats": []}
+        return games + [{"name": name, **sketch} for name in self._firmware]
+
+    def describe(self, stage: Stage) -> dict[str, Any]:
+        scenario, game = stage.scenario, stage.game
+        levels = ("open", *game.level_names) if game else ()
+        needs_wasm = scenario.heap or scenario.cpu
+        is_spelt_out = scenario.cells is not None or scenario.picture is not None
+        return {
+            "apps": self.apps,
+            "app": game.name if game else _title(scenario.firmware or ""),
+            "layout": _OWN_LAYOUT if is_spelt_out else PurePath(stage.layout.name).name,
+            "seats": [levels[seat.level] for seat in stage.match.seats.values()]
+            if stage.match
+            else [],
+            "seed": scenario.seed,
+            "link": scenario.link,
+            "engine": scenario.engine or ("micropython" if needs_wasm else "cpython"),
+        }
+
+    def chosen(self, choice: Lay, stage: Stage) -> Scenario:
+        scenario = _cleared(stage).changed(seed=choice.seed, link=choice.link, players=None)
+        if choice.app in game_names():
+            game = find_game(choice.app)
+            seats = [s if s == "open" else str(find_level(game, s)) for s in choice.seats]
+            scenario = scenario.changed(
+                game=game.name, firmware=None, players=",".join(seats) or None
+            )
+        elif choice.app in self._firmware:
+            scenario = scenario.changed(game=None, firmware=self._firmware[choice.app])
+        else:
+            raise InputError(f"no app is called {choice.app!r}")
+        if choice.layout is None:
+            layout = layout_now(stage)
+            keeps_pieces = len(layout.players) == len(choice.seats)
+            return scenario.with_cells(layout if keeps_pieces else layout.with_owners({}))
+        # A scenario would take any other name for a file's.
+        if named_layout(choice.layout, choice.seed) is None:
+            raise InputError(f"no layout is called {choice.layout!r}")
+        return scenario.changed(layout=choice.layout)
+
+    def loaded(self, file: Load, stage: Stage) -> Scenario:
+        parse = parse_position if file.name.lower().endswith(".json") else parse_picture
+        layout = parse(file.text.removeprefix("\ufeff"), file.name)
+        layout.require_size()
+        scenario = _cleared(stage).with_cells(layout)
+        if stage.game and stage.match:
+            seats = [str(seat) for seat in stage.match.seats.values()]
+            count = len(stage.game.players(layout))
+            if count in stage.game.player_counts:
+                seats = (seats + seats[-1:] * count)[:count]
+            # Here, so that a refusal names the file.
+            stage.game.seat(layout, len(seats))
+            scenario = scenario.changed(players=",".join(seats))
+        return scenario
+
+
+def restarted(stage: Stage) -> Scenario:
+    """Return the tiles as they lie and are turned, to be switched on again."""
+    setups = (
+        TileSetup(
+            tile=cell,
+            rotation=tile.rotation,
+            firmware=None if tile.firmware == stage.firmware else _source(tile.firmware),
+        )
+        for cell, tile in _board(stage).items()
+    )
+    return _cleared(stage).with_cells(layout_now(stage)).changed(tiles=tuple(setups))
+
+
+def layout_now(stage: Stage) -> Layout:
+    """Return the board as it lies, with the first piece that each tile holds for its cell."""
+    owners = {cell: _seat(tile) if stage.game else 0 for cell, tile in _board(stage).items()}
+    layout = Layout("the table", owners)
+    layout.require_size()
+    return layout
+
+
+def _board(stage: Stage) -> dict[tuple[int, int], SimTile]:
+    """A lifted tile counts as lying where it was, if that place is free."""
+    tiles = {tile.cell: tile for tile in stage.places.tiles.values()} | stage.table.tiles
+    ai_app = stage.game.ai_app if stage.game else None
+    return {cell: tile for cell, tile in tiles.items() if tile.firmware != ai_app}
+
+
+def _seat(tile: SimTile) -> int:
+    seen = Readout(tile)
+    if seen.version:
+        return read_map(seen).owners[tile.cell]
+    seat = tile.peek("app.member.lobby.seat")
+    return seat if isinstance(seat, int) else 0
+
+
+def _cleared(stage: Stage) -> Scenario:
+    kept = ("firmware", "game", "players", "seed", "link", "engine", "heap", "cpu", "clock_error")
+    faults = FaultRates(**asdict(stage.table.faults))
+    return Scenario(faults=faults, **{key: getattr(stage.scenario, key) for key in kept})
+
+
+def _source(firmware: Firmware) -> str:
+    is_sketch = firmware.name == firmware.module
+    return str(firmware.source_of(firmware.module)) if is_sketch else firmware.name
+
+
+def _title(firmware: str) -> str:
+    if firmware.lower() in app_names():
+        return firmware.lower()
+    name = Path(firmware).resolve().name
+    return name if name.endswith(".py") else f"{name}/"

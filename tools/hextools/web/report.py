@@ -1,0 +1,112 @@
+"""The inside of one tile, and the crashes of all. Whatever firmware wrote is cut to a length."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from hexsim import Failure, LogLine, SimTile
+from hexsim.geometry import step
+from hextools.match import Readout
+from hextools.web.take import Take
+from hextools.web.wiretap import Frame
+
+_LINE_CHARACTERS = 500
+_TRACEBACK_CHARACTERS = 8000
+_MOST_CRASHES = 5
+# By the top three bits of a frame's second byte; see hextile.face.
+_FRAME_KINDS = ("value", "value", "value", "datagram", "ack")
+_HEADINGS = ("east", "south-east", "south-west", "west", "north-west", "north-east")
+
+
+def report_on(tile: SimTile, take: Take) -> dict[str, Any]:
+    machine: Any = tile.machine
+    has_heap = hasattr(machine, "heap_used_bytes")
+    return {
+        "id": tile.number,
+        "facts": _facts(tile),
+        "heap": {"used": machine.heap_used_bytes(), "limit": machine.heap_bytes}
+        if has_heap
+        else None,
+        "faces": [_face(tile, face, take) for face in range(6)],
+        "log": log_lines(take.logs.get(tile, ()), take),
+    }
+
+
+def log_lines(lines: Iterable[LogLine], take: Take) -> list[dict[str, Any]]:
+    start_ms = take.stage.start_us // 1000
+    return [
+        {"cell": line.tile, "ms": max(line.ms - start_ms, 0), "text": line.text[:_LINE_CHARACTERS]}
+        for line in lines
+    ]
+
+
+def crashes(take: Take) -> list[dict[str, Any]]:
+    """Describe the tiles that are down now, those with the same traceback together."""
+    down = {tile.error for tile in take.tiles}
+    alike: dict[str, list[Failure]] = defaultdict(list)
+    for failure in take.table.failures:
+        if failure.cause in down:
+            alike[failure.cause.traceback].append(failure)
+    return [
+        {
+            "count": 1 + len(others),
+            "cell": first.tile,
+            "ms": first.ms - take.stage.start_us // 1000,
+            "summary": f"{first.cause.error}: {first.cause.message}".removesuffix(": ")[
+                :_LINE_CHARACTERS
+            ],
+            "traceback": _abridged(first.cause.traceback),
+        }
+        for first, *others in list(alike.values())[:_MOST_CRASHES]
+    ]
+
+
+def _abridged(text: str) -> str:
+    half = _TRACEBACK_CHARACTERS // 2
+    return text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}"
+
+
+def _facts(tile: SimTile) -> list[tuple[str, str]]:
+    seen = Readout(tile)
+    state = "running" if seen.phase == "off" else seen.phase
+    facts = [
+        ("Firmware", tile.firmware.name),
+        ("State", state if tile.machine else "crashed" if tile.error else "off"),
+        ("Boots", str(tile.boots)),
+        ("Tile number", str(tile.number)),
+        ("Face 0 points", _HEADINGS[tile.rotation]),
+        ("Clock", f"{tile.clock_error:+.2%}"),
+    ]
+    if seen.cell is not None:
+        facts += [
+            ("Map cell", str(seen.cell)),
+            ("Map heading", str(seen.heading)),
+            ("Barrier", "settled" if seen.settled else "waiting"),
+        ]
+    if version := seen.version:
+        facts += [
+            ("Game", f"{version.epoch}/{version.name:04x}"),
+            ("Version", f"ply {version.ply}"),
+            ("Digest", f"{version.digest:04x}"),
+        ]
+    return facts
+
+
+def _face(tile: SimTile, face: int, take: Take) -> dict[str, Any]:
+    def listed(frames: Iterable[Frame]) -> list[dict[str, Any]]:
+        return [
+            {
+                "ms": max(frame.at_us - take.stage.start_us, 0) // 1000,
+                "kind": _FRAME_KINDS[frame.data[1] >> 5],
+                "data": frame.data[2:-2].hex(" "),
+                "harm": frame.harm,
+            }
+            for frame in frames
+        ]
+
+    beside = step(tile.cell, face + tile.rotation)
+    return {
+        "neighbour": beside if beside in take.table.tiles and not tile.lifted else None,
+        "sent": listed(take.wiretap.outgoing.get((tile.number, face), ())),
+        "heard": listed(take.wiretap.incoming.get((tile.number, face), ())),
+    }

@@ -1,0 +1,149 @@
+"""The page's files and its socket, for this machine's own browser only."""
+
+import asyncio
+import json
+import mimetypes
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.routing import Mount, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
+
+from hexsim import InputError
+from hextools.textfile import MAX_FILE_BYTES
+from hextools.web.edits import watch_sketches
+from hextools.web.host import Host
+from hextools.web.messages import Look, parse_message
+from hextools.web.viewer import Viewer
+
+LOOPBACK = "127.0.0.1"
+
+_STATIC = Path(__file__).with_name("static")
+# Room for the largest layout file once JSON has escaped its line ends.
+_MAX_MESSAGE_BYTES = 3 * MAX_FILE_BYTES
+_MOST_UNSENT = 64
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"port {port}: {cause}; choose another with --port") from None
+
+
+def make_server(host: Host) -> uvicorn.Server:
+    """Its `run([listener])` serves until it is interrupted."""
+    # Windows may have it registered as plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Starlette(
+        routes=[
+            WebSocketRoute("/socket", _talk),
+            Mount("/", StaticFiles(directory=_STATIC, html=True)),
+        ],
+        middleware=[
+            Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"]),
+            Middleware(_OwnPageOnly),
+        ],
+        lifespan=_running,
+    )
+    app.state.host = host
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        ws_max_size=_MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
+
+
+class _OwnPageOnly:
+    """Refuses requests that another site's page makes, and keeps ours from loading any other."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        app = self._app
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            if headers.get("origin") not in (None, f"http://{headers['host']}"):
+                app = PlainTextResponse("Foreign origin", 403)
+            if scope["type"] == "websocket" and (
+                app is not self._app or scope["path"] != "/socket"
+            ):
+                app = WebSocketClose()
+        await app(scope, receive, send_with_headers)
+
+
+@asynccontextmanager
+async def _running(app: Starlette) -> AsyncIterator[None]:
+    host: Host = app.state.host
+    stage = host.session.stage
+    sketches = set() if stage.game else {tile.firmware for tile in host.session.take.tiles}
+    stop = asyncio.Event()
+    watching = asyncio.create_task(watch_sketches(sketches, host.restart, stop))
+    Thread(target=host.run, name="table", daemon=True).start()
+    yield
+    host.stop()
+    stop.set()
+    await watching
+
+
+async def _talk(websocket: WebSocket) -> None:
+    host: Host = websocket.app.state.host
+    loop = asyncio.get_running_loop()
+    unsent: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+
+    def post(message: dict[str, Any]) -> None:
+        # A page waits for each view, so only a client that never reads can get this far behind.
+        if unsent.qsize() < _MOST_UNSENT:
+            loop.call_soon_threadsafe(unsent.put_nowait, message)
+
+    async def send_all() -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):
+            while True:
+                # Not send_json, which fails on a lone surrogate that firmware has printed.
+                await websocket.send_text(json.dumps(await unsent.get(), separators=(",", ":")))
+
+    await websocket.accept()
+    viewer = Viewer(post)
+    host.join(viewer)
+    sending = asyncio.create_task(send_all())
+    try:
+        while (event := await websocket.receive())["type"] == "websocket.receive":
+            try:
+                message = parse_message(event.get("text") or event.get("bytes") or "")
+                if isinstance(message, Look):
+                    viewer.look = message
+                else:
+                    host.submit(viewer, message)
+            except InputError as error:
+                post({"notice": str(error)})
+    finally:
+        host.leave(viewer)
+        sending.cancel()

@@ -1,0 +1,148 @@
+"""A table with a past and a future. Going back is running it again from the start."""
+
+from bisect import insort
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from hexsim import InputError
+from hextools.scenario import Scenario, Stage, dump_scenario
+from hextools.scenario.actions import AnyAction, Press, Release
+from hextools.scenario.fields import MAX_SECONDS, Section
+from hextools.web.take import Take
+
+MAX_ACTIONS = 10_000
+
+Mark = tuple[int, str]
+"""A time in ms, and `hand`, `move` or `crash`."""
+
+_SectionT = TypeVar("_SectionT", bound=Section)
+
+_TAP_US = 60_000
+_BETWEEN_TAPS_US = 80_000
+# Longer than the firmware waits for another click, even on a slow clock.
+_BETWEEN_GESTURES_US = 450_000
+
+
+class Session:
+    """Call `begin` first. Times are the scenario's, which start once a game has been set up.
+
+    Attributes:
+        end_us: The furthest time reached. Before it, the table replays what was done.
+    """
+
+    def __init__(self, scenario: Scenario, folder: Path) -> None:
+        self.scenario = scenario
+        self.folder = folder
+        self.take = Take(scenario, folder)
+        self.end_us = round(scenario.end_s * 1e6) if scenario.actions else 0
+        self._future = sorted(scenario.actions, key=_time_us)
+        self._old_marks: set[Mark] = set()
+        self._released_us: dict[int, int] = {}
+
+    @property
+    def stage(self) -> Stage:
+        return self.take.stage
+
+    @property
+    def now_us(self) -> int:
+        return self.stage.now_us
+
+    def begin(self, on_step: Callable[[], None] = lambda: None) -> str | None:
+        """As `Take.begin`."""
+        trouble = self.take.begin(on_step)
+        self.end_us = max(self.end_us, self.now_us)
+        return trouble
+
+    def run_to(self, at_us: int) -> None:
+        at_us = min(at_us, MAX_SECONDS * 1_000_000)
+        try:
+            while self._future and _time_us(self._future[0]) <= at_us:
+                self.take.run_to(_time_us(self._future[0]))
+                # A tile may be removed between a tap's press and its release.
+                with suppress(InputError):
+                    self.stage.apply(self._future.pop(0))
+            self.take.run_to(at_us)
+        finally:
+            self.end_us = max(self.end_us, self.now_us)
+
+    def rewind(self, on_step: Callable[[], None] = lambda: None) -> None:
+        """Go back to the beginning, keeping all that was done as the future."""
+        take = Take(self.scenario, self.folder)
+        self._old_marks = self.marks()
+        self._future[:0] = self.stage.done
+        self.take = take
+        self.begin(on_step)
+
+    def act(self, action: AnyAction) -> None:
+        """Act now, which ends any replay. An action that raises `InputError` changes nothing."""
+        self._require_room()
+        before = self.stage.done.copy()
+        self.stage.apply(action)
+        self._leave_replay(before)
+
+    def tap(self, number: int, again: bool) -> None:
+        """Press and release a button, spaced in simulated time as the hand meant it."""
+        self._require_room()
+        self.stage.places.find(number)
+        self._leave_replay(self.stage.done)
+        free_us = [self.now_us, *(at + _BETWEEN_TAPS_US for at in self._released_us.values())]
+        if not again and number in self._released_us:
+            free_us.append(self._released_us[number] + _BETWEEN_GESTURES_US)
+        down_us = max(free_us)
+        self._released_us[number] = up_us = down_us + _TAP_US
+        insort(self._future, Press(tile=number).changed(at=down_us / 1e6), key=_time_us)
+        insort(self._future, Release(tile=number).changed(at=up_us / 1e6), key=_time_us)
+
+    def marks(self) -> set[Mark]:
+        stage = self.stage
+        start_ms, now_ms = stage.start_us // 1000, self.now_us // 1000
+        records = stage.ledger.records.values() if stage.ledger else ()
+        entries = (entry for record in records for entry in record.entries.values())
+        actions = (each for each in (*stage.done, *self._future) if each.do != "release")
+        return {
+            *((entry.born_us // 1000 - start_ms, "move") for entry in entries if entry.parent),
+            *((failure.ms - start_ms, "crash") for failure in stage.table.failures),
+            *((_time_us(action) // 1000, "hand") for action in actions),
+            *(mark for mark in self._old_marks if mark[0] > now_ms),
+        }
+
+    def export(self) -> str:
+        """Return a scenario file that replays everything up to now, from any folder."""
+        scenario = self._anchored(self.stage.recorded().with_cells(self.stage.layout))
+        scenario = scenario.changed(
+            description=f"Exported from the web table at trace_hash {self.stage.table.trace_hash}",
+            tiles=tuple(map(self._anchored, scenario.tiles)),
+            actions=tuple(map(self._anchored, scenario.actions)),
+        )
+        return dump_scenario(scenario)
+
+    def _anchored(self, section: _SectionT) -> _SectionT:
+        name = getattr(section, "firmware", None)
+        if name and (self.folder / name).exists():
+            return section.changed(firmware=(self.folder / name).resolve().as_posix())
+        return section
+
+    def _require_room(self) -> None:
+        if len(self.stage.done) + len(self._future) >= MAX_ACTIONS:
+            raise InputError(f"a table remembers {MAX_ACTIONS:,} actions; start a new one")
+
+    def _leave_replay(self, past: list[AnyAction]) -> None:
+        if self.now_us >= self.end_us:
+            return
+        pressed = {}
+        for action in past:
+            if isinstance(action, Press | Release):
+                pressed[action.named] = isinstance(action, Press)
+        # The releases of these buttons were in the future that is now gone.
+        self._future = [
+            Release(tiles=tiles, at=self.stage.seconds) for tiles, down in pressed.items() if down
+        ]
+        self.end_us = self.now_us
+        self._old_marks.clear()
+        self._released_us.clear()
+
+
+def _time_us(action: AnyAction) -> int:
+    return round(action.at * 1e6)

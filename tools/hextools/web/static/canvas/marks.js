@@ -1,0 +1,119 @@
+/** What is drawn besides the lights: badges on tiles, and guides for the hand. */
+
+/** @import { Point } from "../hex.js" */
+/** @import { Tile } from "../protocol.js" */
+
+import { centreOf, neighbours, outline, plus, toward } from "../hex.js";
+import { lyingTiles, tileAt, ui } from "../state.js";
+import { camera } from "./camera.js";
+
+const INNER = outline(0.9);
+const EDGE = outline(0.98);
+const ALARM = "#ff5d6c";
+
+/** @type {(context: CanvasRenderingContext2D, at: Point, path: Path2D, colour: string, pixels: number) => void} */
+function ring(context, at, path, colour, pixels) {
+  context.save();
+  context.translate(at.x, at.y);
+  context.strokeStyle = colour;
+  context.lineWidth = pixels / camera.scale;
+  context.stroke(path);
+  context.restore();
+}
+
+/** @type {(context: CanvasRenderingContext2D, at: Point, text: string, radius: number, ink: string, paper: string) => void} */
+function label(context, at, text, radius, ink, paper) {
+  context.save();
+  context.translate(at.x, at.y);
+  // Browsers round tiny font sizes, so text is set large and scaled down.
+  context.scale(radius / 20, radius / 20);
+  context.fillStyle = paper;
+  context.beginPath();
+  context.arc(0, 0, 20, 0, 2 * Math.PI);
+  context.fill();
+  context.fillStyle = ink;
+  context.font = `700 ${text.length > 1 ? 20 : 26}px Inter, system-ui, sans-serif`;
+  context.textAlign = "center";
+  context.textBaseline = "middle";
+  context.fillText(text, 0, 1);
+  context.restore();
+}
+
+/** @type {(context: CanvasRenderingContext2D, height: number) => void} */
+export function drawShadow(context, height) {
+  context.save();
+  context.translate(0, 0.25 * height);
+  context.fillStyle = `rgb(0 0 0 / ${0.55 * height})`;
+  context.fill(EDGE);
+  context.restore();
+}
+
+/** @type {(context: CanvasRenderingContext2D, tile: Tile) => void} */
+export function drawBadges(context, tile) {
+  const centre = { x: 0, y: 0 };
+  if (tile.crashed) {
+    ring(context, centre, INNER, ALARM, 2);
+    label(context, centre, "!", 0.34, "#1a0508", ALARM);
+  } else if (tile.ai) {
+    label(context, centre, "AI", 0.36, "#eef1fa", "#0b0d14d8");
+  }
+}
+
+/**
+ * Under the tiles: free places to add to, and where carried tiles would land.
+ * @param {CanvasRenderingContext2D} context
+ */
+export function drawGuides(context) {
+  if (ui.tool === "add" || ui.tool === "ai") {
+    const rim = lyingTiles().flatMap((tile) => neighbours(tile.cell));
+    const free = new Map(rim.map((cell) => [String(cell), cell]));
+    for (const tile of lyingTiles()) free.delete(String(tile.cell));
+    for (const cell of free.values()) ring(context, centreOf(cell), INNER, "#ffffff24", 1);
+    if (ui.hover && !tileAt(ui.hover)) ring(context, centreOf(ui.hover), INNER, "#ffffffb0", 2);
+  }
+}
+
+/**
+ * Over the tiles: the cursor, face numbers, landing places and the swipe.
+ * @type {(context: CanvasRenderingContext2D, poseOf: (tile: Tile) => Point & {height: number}) => void}
+ */
+export function drawPointers(context, poseOf) {
+  const { drag, swipe } = ui;
+  if (swipe) drawSwipe(context, swipe[0], swipe[1]);
+  if (drag) {
+    for (const cell of drag.cells) {
+      ring(context, centreOf(plus(cell, drag.by)), INNER, drag.fits ? "#ffffff90" : ALARM, 1.5);
+    }
+    return;
+  }
+  if (ui.hover && tileAt(ui.hover)?.lifted === false) {
+    ring(context, centreOf(ui.hover), EDGE, "#ffffff60", 1.5);
+  }
+  const inspecting = ui.panel === "tile";
+  if (!ui.cursor || !(inspecting || ui.steering)) return;
+  const tile = tileAt(ui.cursor);
+  const pose = tile ? poseOf(tile) : { ...centreOf(ui.cursor), height: 0 };
+  const at = { x: pose.x, y: pose.y - 0.22 * Math.max(pose.height, 0) };
+  ring(context, at, EDGE, "#ffffff", 2.5);
+  if (tile && inspecting) {
+    const radius = Math.max(0.17, 7.5 / camera.scale);
+    for (let face = 0; face < 6; face++) {
+      const place = toward(at, face + tile.rotation, 0.86);
+      label(context, place, String(face), radius, "#0b0d14", "#ffffff");
+    }
+  }
+}
+
+/** @type {(context: CanvasRenderingContext2D, from: Point, to: Point) => void} */
+function drawSwipe(context, from, to) {
+  const blade = context.createLinearGradient(from.x, from.y, to.x, to.y);
+  blade.addColorStop(0, "#ffffff20");
+  blade.addColorStop(1, "#ffffff");
+  context.strokeStyle = blade;
+  context.lineWidth = 3 / camera.scale;
+  context.lineCap = "round";
+  context.beginPath();
+  context.moveTo(from.x, from.y);
+  context.lineTo(to.x, to.y);
+  context.stroke();
+}

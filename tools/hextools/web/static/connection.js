@@ -1,0 +1,60 @@
+/**
+ * The socket. The page asks for a view only when it has drawn the last one, so a slow or hidden
+ * page gets fewer views and nothing ever queues up for it.
+ */
+
+import { byId, download, toast } from "./dom.js";
+import { tileAt, ui, updateView, watch } from "./state.js";
+
+const RECONNECT_MS = 1000;
+
+/** @type {Record<string, string[]>} The sections that each tab of the panel needs. */
+const EXTRAS = { links: ["frames"], log: ["log"] };
+
+/** @type {WebSocket | undefined} */
+let socket;
+let asked = "";
+
+/**
+ * @param {string} type
+ * @param {object} fields
+ */
+export function send(type, fields = {}) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type, ...fields }));
+}
+
+export function connect() {
+  open();
+  watch(["ui", "tiles"], () => JSON.stringify(interest()) !== asked && look());
+}
+
+function open() {
+  socket = new WebSocket(`ws://${location.host}/socket`);
+  socket.onopen = () => {
+    byId("offline").hidden = true;
+    look();
+  };
+  socket.onmessage = (event) => {
+    const message = JSON.parse(event.data);
+    if (message.view) {
+      requestAnimationFrame(look);
+      updateView(message.view);
+    }
+    if (message.notice) toast(message.notice);
+    if (message.file) download(message.file.name, message.file.text);
+  };
+  socket.onclose = () => {
+    byId("offline").hidden = false;
+    setTimeout(open, RECONNECT_MS);
+  };
+}
+
+function interest() {
+  const tile = ui.panel === "tile" ? tileAt(ui.cursor)?.id : undefined;
+  return { tile, extras: [...ui.overlays, ...(EXTRAS[ui.panel] ?? [])] };
+}
+
+function look() {
+  asked = JSON.stringify(interest());
+  send("look", interest());
+}

@@ -1,0 +1,44 @@
+/**
+ * A finger or key on a tile's button. A touch may yet become a drag, so a short one is sent when
+ * it ends, as a tap. The tile's own firmware counts taps into double and triple clicks.
+ */
+
+import { send } from "../connection.js";
+import { ui, updateUi } from "../state.js";
+
+const HOLD_MS = 450;
+const SAME_GESTURE_MS = 330;
+
+let holdTimer = 0;
+let held = false;
+let again = false;
+let lastTap = { tile: -1, at: 0 };
+
+/** @type {(tile: number, at: number) => void} */
+export function buttonDown(tile, at) {
+  buttonCancel();
+  again = tile === lastTap.tile && at - lastTap.at < SAME_GESTURE_MS;
+  updateUi({ pressed: tile });
+  holdTimer = setTimeout(() => {
+    held = true;
+    send("press", { tile });
+  }, HOLD_MS);
+}
+
+/** @param {number} at */
+export function buttonUp(at) {
+  if (ui.pressed !== null && !held) {
+    send("tap", { tile: ui.pressed, again });
+    lastTap = { tile: ui.pressed, at };
+  }
+  buttonCancel();
+}
+
+export function buttonCancel() {
+  clearTimeout(holdTimer);
+  if (held) send("release", { tile: ui.pressed });
+  held = false;
+  updateUi({ pressed: null });
+}
+
+export const isHeld = () => held;

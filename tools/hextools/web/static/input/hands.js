@@ -1,0 +1,73 @@
+/** What can be done at the cursor, by the name that buttons and keys know it by. */
+
+/** @import { Cell, Tile } from "../protocol.js" */
+
+import { fit, zoom } from "../canvas/camera.js";
+import { redraw } from "../canvas/scene.js";
+import { send } from "../connection.js";
+import { dialog, field } from "../dom.js";
+import { plus } from "../hex.js";
+import { lyingTiles, tileAt, ui, updateUi, view } from "../state.js";
+
+/** @type {(type: string, fields?: object) => () => void} */
+const onTile = (type, fields) => () => {
+  const tile = tileAt(ui.cursor);
+  if (tile) send(type, { tile: tile.id, ...fields });
+};
+
+/** @type {Record<string, () => void>} */
+const COMMANDS = {
+  click: onTile("click", { count: 1 }),
+  double: onTile("click", { count: 2 }),
+  triple: onTile("click", { count: 3 }),
+  long: onTile("hold", { seconds: 2.2 }),
+  sleep: onTile("hold", { seconds: 6.4 }),
+  clockwise: onTile("rotate", { sixths: 1 }),
+  anticlockwise: onTile("rotate", { sixths: -1 }),
+  reboot: onTile("reboot"),
+  remove: onTile("remove"),
+  lift: liftOrPut,
+  add: () => ui.cursor && send("add", { cell: ui.cursor }),
+  attach: () => {
+    const [player, level] = ["ai-player", "ai-level"].map((id) => Number(field(id).value));
+    if (ui.cursor) send("attach", { cell: ui.cursor, player, level });
+  },
+  inspect: () => updateUi({ panel: "tile" }),
+  panel: () => updateUi({ panel: ui.panel ? "" : "tile" }),
+  escape: () => updateUi({ tool: "play", steering: false }),
+  pause: () => send("pause", { paused: !view.clock?.paused }),
+  step: () => send("step"),
+  fit,
+  "zoom-in": () => zoom(1.25),
+  "zoom-out": () => zoom(0.8),
+  export: () => send("export"),
+  save: () => send("save"),
+  load: () => field("layout-file").click(),
+  help: () => dialog("help").showModal(),
+};
+
+/** @param {string} name */
+export function run(name) {
+  COMMANDS[name]();
+  redraw();
+}
+
+/** Lift the tile at the cursor. If it is lifted, or the place is free, put one down there. */
+function liftOrPut() {
+  const tile = tileAt(ui.cursor) ?? view.tiles?.findLast((other) => other.lifted);
+  if (tile?.lifted) send("put", { tile: tile.id, cell: ui.cursor });
+  else if (tile) send("lift", { tile: tile.id });
+}
+
+/** @type {(tiles: Tile[], by: Cell) => boolean} */
+export function fits(tiles, by) {
+  const ids = new Set(tiles.map((tile) => tile.id));
+  const staying = lyingTiles().filter((tile) => !ids.has(tile.id));
+  const taken = new Set(staying.map((tile) => String(tile.cell)));
+  return tiles.every((tile) => !taken.has(String(plus(tile.cell, by))));
+}
+
+/** @type {(tiles: Tile[], by: Cell) => void} */
+export function slide(tiles, by) {
+  send("slide", { tiles: tiles.map((tile) => tile.id), by });
+}

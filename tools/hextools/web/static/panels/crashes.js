@@ -1,0 +1,18 @@
+/** Tracebacks, one for each way that tiles have crashed. */
+
+import { byId, cellText, make, timeText } from "../dom.js";
+import { view, watch } from "../state.js";
+
+export function startCrashes() {
+  watch(["crashes"], () => {
+    const cards = (view.crashes ?? []).map(({ count, cell, ms, summary, traceback }, index) => {
+      const others = count > 1 ? ` and ${count - 1} more` : "";
+      const where = `Tile ${cellText(cell)}${others} crashed at ${timeText(ms)}`;
+      const heading = make("summary", "", make("b", "", summary), make("small", "", where));
+      const card = make("details", "card", heading, make("pre", "", traceback));
+      card.open = index === 0;
+      return card;
+    });
+    byId("crashes").replaceChildren(...cards);
+  });
+}

@@ -1,0 +1,94 @@
+"""One run of a table from its beginning, with what has been noted on the way."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from hexsim import LogLine, SimTile, TileCrashedError
+from hextools.match import StalledError
+from hextools.scenario import Scenario, Stage
+from hextools.trace.tail import LogTail
+from hextools.web.wiretap import Wiretap
+
+FRAME_US = 20_000
+
+_LINES_KEPT = 100
+
+
+class HungError(Exception):
+    """A tile's firmware never returned. Every other tile may take as long to be caught."""
+
+
+class Take:
+    """Tiles crash and the table runs on.
+
+    Attributes:
+        logs: The last lines that each tile has printed, wherever it lay.
+        first_us: The earliest time that can be returned to: the end of a game's setting up.
+    """
+
+    def __init__(self, scenario: Scenario, folder: Path) -> None:
+        self.stage = Stage(scenario.changed(actions=()), folder)
+        self.table = self.stage.table
+        self.wiretap = Wiretap(self.table)
+        self.logs: dict[SimTile, deque[LogLine]] = defaultdict(partial(deque, maxlen=_LINES_KEPT))
+        self.first_us = 0
+        self._tail = LogTail(self.table)
+        self._drawn: dict[SimTile, tuple[int, ...]] = {}
+
+    @property
+    def tiles(self) -> list[SimTile]:
+        """Lifted ones too."""
+        return list(self.stage.places.tiles.values())
+
+    def begin(self, on_step: Callable[[], None]) -> str | None:
+        """Set a game up. Return why that failed, if it did; the table is then left as it is."""
+        if self.stage.match:
+            self.stage.match.on_step = on_step
+        try:
+            self.stage.begin()
+        except (StalledError, TileCrashedError) as trouble:
+            self.first_us = self.stage.now_us
+            return f"The game could not be started: {trouble}"
+        return None
+
+    def lights_of(self, tile: SimTile) -> tuple[int, ...]:
+        if self.stage.game or not tile.machine:
+            return tile.lights
+        return self._drawn.get(tile, (0,) * 6)
+
+    def run_to(self, at_us: int) -> None:
+        """May raise `HungError`, short of that time."""
+        stage = self.stage
+        while stage.now_us < at_us:
+            failures = len(self.table.failures)
+            self._run_past_crashes(min(at_us, (stage.now_us // FRAME_US + 1) * FRAME_US))
+            # A sketch's `draw` may print or crash, so it runs on time whether or not a page looks.
+            if not stage.game and not stage.now_us % FRAME_US:
+                for tile in self.tiles:
+                    if not self._has_hung(failures):
+                        self._drawn[tile] = tile.lights
+            self._sort_log()
+            if self._has_hung(failures):
+                raise HungError
+
+    def _run_past_crashes(self, at_us: int) -> None:
+        failures = len(self.table.failures)
+        while self.stage.now_us < at_us:
+            try:
+                self.stage.run_to(at_us / 1e6)
+            except TileCrashedError:
+                if self._has_hung(failures):
+                    # Never stop among the events of one instant: no replay could act there.
+                    at_us = self.stage.now_us + 1
+
+    def _has_hung(self, since: int) -> bool:
+        return any(each.cause.error == "EndlessLoop" for each in self.table.failures[since:])
+
+    def _sort_log(self) -> None:
+        if lines := self._tail.take():
+            printers = {tile.cell: tile for tile in self.tiles} | self.table.tiles
+            for line in lines:
+                if line.tile in printers:
+                    self.logs[printers[line.tile]].append(line)

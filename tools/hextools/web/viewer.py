@@ -1,0 +1,48 @@
+"""One open page. It gets a view only when it has asked, and then only what has changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hextools.web.messages import Look
+from hextools.web.view import Sections
+
+_TEXT_S = 0.12
+
+
+@dataclass(eq=False)
+class Viewer:
+    """The server's thread sets `look`, and the host's does all else.
+
+    Attributes:
+        post: Sends a message to the page, from any thread.
+        look: The page's latest request.
+        answered: The last request that was met.
+        holding: The tiles whose buttons the page holds down.
+    """
+
+    post: Callable[[dict[str, Any]], None]
+    look: Look | None = None
+    answered: Look | None = None
+    holding: set[int] = field(default_factory=set)
+    _shown: Sections = field(default_factory=dict)
+    _text_due_s: float = 0
+
+    def is_due_text(self, now_s: float) -> bool:
+        """Text is read rather than watched, so it goes out less often than lights do."""
+        if now_s < self._text_due_s:
+            return False
+        self._text_due_s = now_s + _TEXT_S
+        return True
+
+    def give(self, name: str, text: str) -> None:
+        self.post({"file": {"name": name, "text": text}})
+
+    def show(self, look: Look, sections: Sections) -> None:
+        """If nothing has changed, the request stays open."""
+        shown = self._shown
+        news = {key: new for key, new in sections.items() if key not in shown or shown[key] != new}
+        if news:
+            shown.update(news)
+            self.answered = look
+            self.post({"view": news})
