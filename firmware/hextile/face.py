@@ -113,6 +113,10 @@ class Face:
         self._post(frame, _DATAGRAM, _DATAGRAM_DUE)
         return True
 
+    def is_sending(self) -> bool:
+        """Whether the last datagram is still in flight."""
+        return len(self._datagram_frame) > 0
+
     def receive(self, into: bytearray) -> int:
         """Copy the waiting datagram to the start of `into`. Return its length, or 0."""
         length = len(self._inbox)

@@ -56,10 +56,7 @@ def ends(lobby: bytearray, game: bytearray) -> bool:
 
 
 def _check(version: bytearray) -> int:
-    total = 0
-    for at in range(_CHECK):
-        total = (total * 31 + version[at]) & 0xFFFF
-    return total
+    return (read(version, 0) * 31 + read(version, _NAME) + version[_PHASE]) & 0xFFFF
 
 
 class Lobby:

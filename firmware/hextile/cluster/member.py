@@ -91,6 +91,8 @@ class Member(Replica):
 
     def poll(self) -> None:
         pulled = self._transfer.poll()
+        if self._transfer.served and not pulled:
+            return
         if not self.game:
             self._find_game(pulled)
         elif self._stage and self._pace.expired():
@@ -215,8 +217,8 @@ class Member(Replica):
             elif phase == GUEST:
                 if beacon.find(version) == 0 and (not guest or status & _PROPOSAL):
                     guest = beacon
-            elif is_genuine(face):
-                if ends(beacon, version):
+            elif phase <= MAPPING:
+                if ends(beacon, version) and is_genuine(face):
                     agreeing = mapping = 0
                     break
                 needy |= 1 << index

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hextile.tile import Tile
 
 _CHUNK_BYTES = const(14)
+_CHUNKS_A_TICK = const(3)
 _REQUEST = const(254)
 _CRC_START = const(0xFFFF)
 _MAX_DOCUMENT_BYTES = const(256)
@@ -26,13 +27,14 @@ class Transfer:
         face: Where the pull under way comes from, or None.
         received: What has arrived.
         crc: Its CRC-16.
+        served: The chunks that the last poll sent. Any at all are most of a tick's work.
     """
 
     def __init__(
         self, tile: "Tile", records: bytearray, state: bytearray, received: bytearray
     ) -> None:
         self.face: Face | None = None
-        self.crc = 0
+        self.crc = self.served = 0
         self.received = received
         self._tile = tile
         self._documents = (records, state)
@@ -60,6 +62,7 @@ class Transfer:
     def poll(self) -> "Face | None":
         """Move every stream on. Return the face of a pull that has just finished."""
         finished = None
+        self.served = 0
         inbox = self._inbox
         for face in self._tile.faces:
             length = face.receive(inbox)
@@ -72,8 +75,11 @@ class Transfer:
                     finished = face
                     self.face = None
             document = self._serving[face.index]
-            if document:
+            if document and self.served < _CHUNKS_A_TICK and not face.is_sending():
+                self.served += 1
                 self._serve(face, document)
+        if self.served:
+            self._tile.rest(0)
         if self.face:
             if self._timer.expired():
                 self.face = None
@@ -100,10 +106,10 @@ class Transfer:
         start = self._chunks[index] * _CHUNK_BYTES
         for at in range(start, min(start + _CHUNK_BYTES, len(document))):
             packet.append(document[at])
-        if face.send(packet):
-            self._chunks[index] += 1
-            if len(packet) < 2 + _CHUNK_BYTES or not face.connected:
-                self._serving[index] = None
+        face.send(packet)
+        self._chunks[index] += 1
+        if len(packet) < 2 + _CHUNK_BYTES or not face.connected:
+            self._serving[index] = None
 
     def _start_packet(self, ticket: int, index: int) -> bytearray:
         packet = self._packet
