@@ -1,7 +1,7 @@
-"""Alchemize's AI: four settings of the shared search."""
+"""Alchemize's AI: five settings of the shared search."""
 
 from hexgames.alchemize.rules import POTION
-from hexgames.alchemize.tree import Tree
+from hexgames.alchemize.tree import GEMS, SEALED_POTIONS, SECURED_GEMS, Tree
 from hexgames.search import Search
 from hextile.compat import const
 
@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from hextile.random import Random
 
 _EASY = const(1)
-_HARD = const(3)
-_DEPTHS = b"\0\1\2\2\3"
+# By level, from 1.
+_DEPTHS = (1, 2, 2, 3, 3)
+_EVALUATIONS = (GEMS, GEMS, SECURED_GEMS, SECURED_GEMS, SEALED_POTIONS)
 
 _SLICE_US = const(6000)
 # Only large boards take so long. The search then gives the best move that it has.
@@ -22,7 +23,7 @@ _MOST_US = const(30_000_000)
 
 
 class Mind:
-    levels: "ClassVar[int]" = 4
+    levels: "ClassVar[int]" = 5
 
     def __init__(self, rules: "Rules", random: "Random") -> None:
         self._random = random
@@ -33,8 +34,9 @@ class Mind:
 
     def begin(self, state: bytearray, level: int) -> None:
         tree = self._tree
-        tree.begin(state, self._random.random(tree.rules.grid.count - 1), level >= _HARD)
-        self._search.begin(_DEPTHS[level], _MOST_US)
+        first = self._random.random(tree.rules.grid.count - 1)
+        tree.begin(state, first, _EVALUATIONS[level - 1])
+        self._search.begin(_DEPTHS[level - 1], _MOST_US)
         self._slips = level == _EASY and not self._random.random(3)
 
     def step(self) -> bool:

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 GEM = const(4)
 POTION = const(8)
 COLLAPSED = const(12)
-GEM_MARKS = b"\4", b"\5", b"\6"
-"""Each player's gem, as a bytearray's `count` and `find` take it."""
+# Each player's, as a bytearray's `count` and `find` take them.
+GEM_MARKS = b"\x05", b"\x06"
+POTION_MARKS = b"\x09", b"\x0a"
 
 _FEWEST_CELLS = const(7)
 _TURN = const(-1)
@@ -57,7 +58,7 @@ class Rules:
     def lead(self, state: bytearray) -> int:
         """Return player 1's gems less player 2's."""
         count = self.grid.count
-        return state.count(GEM_MARKS[1], 0, count) - state.count(GEM_MARKS[2], 0, count)
+        return state.count(GEM_MARKS[0], 0, count) - state.count(GEM_MARKS[1], 0, count)
 
     def pour(self, state: bytearray, cell: int) -> None:
         """Make a move that is known to be legal."""

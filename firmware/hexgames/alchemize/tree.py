@@ -1,18 +1,28 @@
 """Alchemize as a tree for the shared search, with its evaluation."""
 
-from hexgames.alchemize.rules import GEM, GEM_MARKS
+from hexgames.alchemize.rules import GEM, GEM_MARKS, POTION_MARKS
 from hextile.compat import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from hexgames.alchemize.rules import Rules
 
-_SECURED_WORTH = const(100)
+# Evaluations. Each adds to the one before, by looking for enclosed cells of two more kinds.
+GEMS = const(0)
+SECURED_GEMS = const(2)
+SEALED_POTIONS = const(4)
+
+# A cell is enclosed when no neighbour is empty. Such a gem is secured, and beside such a potion no
+# enemy gem can grow.
+_MARKS = GEM_MARKS + POTION_MARKS
+_ENCLOSED_WORTH = (200, -200, 1, -1)
+GEM_WORTH = const(2)
 
 _CELL_US = const(16)
 _CALL_US = const(70)
 _POUR_US = const(260)
-_GEM_US = const(130)
+_ENCLOSED_US = const(130)
+_MOST_CALL_US = const(1000)
 
 
 class Tree:
@@ -20,17 +30,17 @@ class Tree:
 
     def __init__(self, rules: "Rules", plies: int) -> None:
         self.rules = rules
-        self.work = self._player = 0
-        self._secure = False
+        self.work = self._player = self._evaluation = self._counted = self._value = 0
         self.states = [bytearray(rules.state_bytes) for _ in range(plies + 1)]
         self._cells = [0] * (plies + 1)
         self._unseen = [0] * (plies + 1)
 
-    def begin(self, state: bytearray, first: int, secure: bool) -> None:
-        """Set the root, the cell that moves are listed from, and whether secured gems count."""
+    def begin(self, state: bytearray, first: int, evaluation: int) -> None:
+        """Set the root, the cell that moves are listed from, and the evaluation."""
         self.states[0][:] = state
         self._player = state[-1]
-        self._secure = secure
+        self._evaluation = evaluation
+        self._counted = self._value = 0
         for ply in range(len(self._cells)):
             self._cells[ply] = first
 
@@ -68,27 +78,33 @@ class Tree:
     def unmake(self, ply: int, move: int) -> None:
         pass
 
-    def evaluate(self, ply: int) -> int:
+    def evaluate(self, ply: int) -> "int | None":
         state = self.states[ply]
-        lead = self.rules.lead(state)
         self.work += 2 * _CALL_US
-        if self._secure:
-            lead += _SECURED_WORTH * (self._secured(state, 1) - self._secured(state, 2))
-        return lead if self._player == 1 else -lead
+        # On a large board, counting one kind of cell is enough for one call.
+        pause_at = self.work + _MOST_CALL_US
+        while self._counted < self._evaluation:
+            if self.work > pause_at:
+                return None
+            kind = self._counted
+            self._value += _ENCLOSED_WORTH[kind] * self._enclosed(state, _MARKS[kind])
+            self._counted += 1
+        value = self._value + GEM_WORTH * self.rules.lead(state)
+        self._counted = self._value = 0
+        return value if self._player == 1 else -value
 
-    def _secured(self, state: bytearray, player: int) -> int:
-        """Count a player's gems that have no empty neighbour."""
+    def _enclosed(self, state: bytearray, mark: bytes) -> int:
         grid = self.rules.grid
         table = grid.table
         degree = grid.degree
-        secured = 0
-        cell = state.find(GEM_MARKS[player], 0, grid.count)
+        enclosed = 0
+        cell = state.find(mark, 0, grid.count)
         while cell >= 0:
             for entry in range(cell * degree, (cell + 1) * degree):
                 if state[table[entry]] < GEM:
                     break
             else:
-                secured += 1
-            self.work += _GEM_US
-            cell = state.find(GEM_MARKS[player], cell + 1, grid.count)
-        return secured
+                enclosed += 1
+            self.work += _ENCLOSED_US
+            cell = state.find(mark, cell + 1, grid.count)
+        return enclosed

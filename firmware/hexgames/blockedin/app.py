@@ -9,15 +9,18 @@ from hexgames.blockedin.placements import Placements
 from hexgames.blockedin.rules import Rules
 from hexgames.board_app import BoardApp
 from hextile.compat import const
+from hextile.timer import Timer
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from hextile.tile import Tile
 
 _FRAME_MS = const(20)
-_TRIES_A_TICK = const(16)
+_TRIES_A_TICK = const(24)
 _ALL_BARRED = const(0xAA)
+_PASS = const(0)
 _SEARCHING = const(-1)
+_NOT_ASKED = const(-2)
 
 
 class App(BoardApp):
@@ -26,42 +29,53 @@ class App(BoardApp):
         self._rules: Rules = self.member.rules  # type: ignore[assignment]
         self._version = bytearray(self.member.version)
         self._way_out = Placements(self._rules)
-        self._found = 1
+        self._escape = _NOT_ASKED
         self._naming = Placements(self._rules)
         self._stencil = bytearray(self.member.state)
         self._draft_size = self._fallback = 0
+        self._frame = Timer(tile)
 
     def loop(self) -> None:
+        if (self._draft_size or self._escape == _SEARCHING) and self._frame.expired():
+            # Searching takes a tick of its own. The cluster gets the next, which follows at once.
+            self._frame.set(_FRAME_MS)
+            self.tile.rest(0)
+            if self._draft_size:
+                self._name_draft()
+            else:
+                self._escape = _search(self._way_out, 0)
+            return
         member = self.member
-        if not self._found:
-            member.play(0)
+        if not self._escape:
+            member.play(_PASS)
         super().loop()
-        if not (member.ready and member.state[-1]):
-            self._version[:] = b""
-            self._found = 1
-        elif self._version != member.version:
-            # This tick has adopted a move, which is work enough.
-            self._version[:] = member.version
-            self._draft_size = 0
-            self._found = 1 if member.cell else _SEARCHING
-            self._way_out.begin(member.state, self._rules.hand(member.state, member.state[-1]))
-            if self._found == _SEARCHING:
-                self.tile.rest(_FRAME_MS)
-        elif self._draft_size:
-            self._name_draft()
-        elif self._found == _SEARCHING:
-            self._found = self._search(self._way_out, 0)
+        if not member.ready or self._version != member.version:
+            self._begin_turn()
+        if self._draft_size or self._escape == _SEARCHING:
+            self.tile.rest(self._frame.remaining())
 
     def clicked(self, count: int) -> None:
         member = self.member
-        if count == 2:
-            if member.selection:
-                member.play(member.selection)
-        elif not member.state[member.cell] >> 2 * member.state[-1] - 1 & 1:
-            self._toggle(member.cell)
+        if count == 1:
+            if not member.state[member.cell] >> 2 * member.state[-1] - 1 & 1:
+                self._toggle(member.cell)
+        elif self._rules.allows(member.state, member.selection):
+            member.play(member.selection)
+        else:
+            member.select(0)
 
     def draw_play(self) -> None:
         draw_cell(self.tile, self.member, self._rules)
+
+    def _begin_turn(self) -> None:
+        member = self.member
+        state = member.state
+        self._version[:] = member.version if member.ready else b""
+        self._draft_size = 0
+        self._escape = _NOT_ASKED
+        if member.ready and state[-1] and not member.cell:
+            self._escape = _SEARCHING
+            self._way_out.begin(state, self._rules.hand(state, state[-1]))
 
     def _toggle(self, clicked: int) -> None:
         """Cut a stencil: a state in which only the new draft is open, with one corner on it."""
@@ -90,22 +104,22 @@ class App(BoardApp):
             self.member.select(0)
 
     def _name_draft(self) -> None:
-        move = self._search(self._naming, self._draft_size)
+        move = _search(self._naming, self._draft_size)
         if move != _SEARCHING:
             self._draft_size = 0
             self.member.select(move or self._fallback)
 
-    def _search(self, placements: Placements, size: int) -> int:
-        """Look on for a placement, of one size if given. Return it, 0 for none, or _SEARCHING."""
-        self.tile.rest(_FRAME_MS)
-        for _ in range(_TRIES_A_TICK):
-            if placements.tries and (not size or size == placements.size):
-                move = placements.next_try()
-                if move:
-                    return move
-            elif not placements.next_piece():
-                return 0
-        return _SEARCHING
+
+def _search(placements: Placements, size: int) -> int:
+    """Look on for a placement, of one size if given. Return it, 0 for none, or _SEARCHING."""
+    for _ in range(_TRIES_A_TICK):
+        if placements.tries and (not size or size == placements.size):
+            move = placements.next_try()
+            if move:
+                return move
+        elif not placements.next_piece():
+            return 0
+    return _SEARCHING
 
 
 app: App

@@ -1,7 +1,9 @@
+from dataclasses import replace
 from random import Random
 
 import pytest
 
+from hexgames.alchemize.tree import GEM_WORTH, SEALED_POTIONS, Tree
 from hexsim import InputError, Table
 from hextile import BLUE, RED, WHITE
 from hextools.games.alchemize import GAME
@@ -32,23 +34,31 @@ def test_a_third_potion_collapses_a_gem():
 
 def test_blue_moves_first_when_its_potion_is_double_clicked():
     layout = parse_picture("R . . . . . B", "f")
-    layout = GAME.seat(type(layout)("f", layout.owners, turn=2), 2)
+    layout = GAME.seat(replace(layout, turn=2), 2)
     state = Bench(GAME, layout.cells[::-1], 0).first_state(layout, 0)
     assert GAME.start(layout, 0).turn == state[-1] == 2
 
 
-def worth(position, player, secure):
-    total = 0
+def worth(position, player, evaluation):
+    def enclosed(cell):
+        return position.empty.isdisjoint(position.beside[cell])
+
+    def doomed(cell):
+        return any(near in position.empty and enclosed(near) for near in position.beside[cell])
+
+    total = {1: 0, 2: 0}
     for cell, owner in position.gems.items():
-        secured = secure and position.empty.isdisjoint(position.beside[cell])
-        total += (1 + 100 * secured) * (1 if owner == player else -1)
-    return total
+        total[owner] += not (evaluation == "doomed" and doomed(cell))
+        total[owner] += 100 * (evaluation != "plain" and enclosed(cell))
+    for cell, owner in position.potions.items():
+        total[owner] += 0.5 * (evaluation == "sealed" and enclosed(cell))
+    return total[player] - total[3 - player]
 
 
-def minimax(position, depth, player, secure):
+def minimax(position, depth, player, evaluation):
     if not depth or not position.turn:
-        return worth(position, player, secure)
-    values = [minimax(position.after(m), depth - 1, player, secure) for m in position.moves()]
+        return worth(position, player, evaluation)
+    values = [minimax(position.after(m), depth - 1, player, evaluation) for m in position.moves()]
     return max(values) if position.turn == player else min(values)
 
 
@@ -65,21 +75,32 @@ def sampled_positions(layout_name):
             position = position.after(move)
 
 
-def move_values(position, depth, secure):
-    return {
-        move: minimax(position.after(move), depth - 1, position.turn, secure)
-        for move in position.moves()
-    }
-
-
 @pytest.mark.parametrize("layout", ["blob:14", "square:4"])
-@pytest.mark.parametrize(("level", "depth", "secure"), [(2, 2, False), (3, 2, True), (4, 3, True)])
-def test_levels_and_their_baselines_choose_as_minimax_does(layout, level, depth, secure):
-    baseline = GAME.baselines()["secured" if secure else "plain"](str(depth))
+@pytest.mark.parametrize(
+    ("level", "evaluation", "depth"),
+    [(2, "plain", 2), (3, "secured", 2), (4, "secured", 3), (5, "sealed", 3), (None, "doomed", 2)],
+)
+def test_levels_and_baselines_choose_as_minimax_does(layout, level, evaluation, depth):
+    baseline = GAME.baselines()[evaluation](str(depth))
     for position, state, bench in sampled_positions(layout):
-        values = move_values(position, depth, secure)
-        assert values[bench.cells[bench.choose(state, level)[0]],] == max(values.values())
+        values = {
+            move: minimax(position.after(move), depth - 1, position.turn, evaluation)
+            for move in position.moves()
+        }
         assert values[baseline(position, Random(0))] == max(values.values())
+        if level:
+            assert values[bench.cells[bench.choose(state, level)[0]],] == max(values.values())
+
+
+def test_an_evaluation_that_pauses_on_a_large_board_comes_to_the_same_value():
+    pauses = 0
+    for position, state, bench in sampled_positions("blob:128"):
+        tree = Tree(bench.rules, 1)
+        tree.begin(state, 0, SEALED_POTIONS)
+        while (value := tree.evaluate(0)) is None:
+            pauses += 1
+        assert value == GEM_WORTH * worth(position, position.turn, "sealed")
+    assert pauses
 
 
 def test_easy_takes_the_second_best_move_one_time_in_four():

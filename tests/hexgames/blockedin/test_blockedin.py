@@ -143,7 +143,7 @@ def test_centre_lays_an_awkward_piece_at_the_corner_nearest_the_centre():
 
 
 def test_room_plays_in_the_longest_free_run():
-    # Of red's corners (2, 0) and (3, 2) are free to the far rim, but (3, 2) also back to the near.
+    # Column 3 is free from rim to rim. The lines through red's other corners are all shorter.
     red = ((0, 0), (0, 1), (1, 1), (2, 1))
     bench, state, position = fixed_opening("square:9", [red, ((8, 8),)])
     moves = {choice(bench, state, position, ROOM) for _ in range(20)}
@@ -194,10 +194,11 @@ def test_clicks_grow_shrink_and_restart_a_draft(match):
 def test_a_draft_is_white_until_it_is_legal_and_a_double_click_places_it(match):
     table = match.table
     draft_after(match, (1, 0))
+    assert table[1, 0].lights == (WHITE,) * 6
     table[1, 0].click(2)
     table.run(3)
-    assert (table[1, 0].lights, len(match.moves)) == ((WHITE,) * 6, 0)
-    draft_after(match, (0, 0))
+    assert (draft_after(match), match.moves) == (set(), [])
+    draft_after(match, (1, 0), (0, 0))
     assert Counter(table[1, 0].lights) == {RED: 5, WHITE: 1}
     table[1, 0].click(2)
     table.run(2)

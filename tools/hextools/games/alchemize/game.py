@@ -20,7 +20,7 @@ class Alchemize(Game[AlchemizePosition]):
     package = "hexgames.alchemize"
     default_layout = "hex:3"
     player_counts = range(2, 3)
-    level_names = ("easy", "medium", "hard", "insane")
+    level_names = ("easy", "medium", "hard", "insane", "master")
     default_level = 3
     hint = "Click an empty tile to put a potion on it. Gems grow between yours and the enemy's."
 

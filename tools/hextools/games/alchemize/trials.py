@@ -4,12 +4,11 @@
 `sealed:DEPTH` each add one of the author's untried ideas to the latter.
 """
 
-from collections.abc import Sequence
 from functools import partial
 from random import Random
 
 from hexgames.alchemize.rules import COLLAPSED, GEM, POTION, Rules
-from hexgames.alchemize.tree import Tree
+from hexgames.alchemize.tree import GEM_WORTH, GEMS, SEALED_POTIONS, SECURED_GEMS, Tree
 from hexgames.search import Search
 from hexsim.errors import InputError
 from hextools.games.alchemize.referee import AlchemizePosition
@@ -20,43 +19,29 @@ _DEPTHS = ("1", "2", "3", "4", "5")
 _UNLIMITED = 2**62
 
 
-class _TrialTree(Tree):
-    def empty_beside(self, state: bytearray, cell: int) -> list[int]:
-        grid = self.rules.grid
-        around: Sequence[int] = grid.table[cell * grid.degree : (cell + 1) * grid.degree]
-        return [near for near in around if state[near] < GEM]
-
-    def holding(self, ply: int, kind: int) -> list[tuple[int, int]]:
-        """Return the cells of a kind, each with 1 if it is the searching player's, else -1."""
-        own = kind + self.states[0][-1]
-        cells = enumerate(self.states[ply][: self.rules.grid.count])
-        return [(cell, 1 if byte == own else -1) for cell, byte in cells if 0 < byte - kind < 3]
-
-
-class _Doomed(_TrialTree):
+class _DoomedTree(Tree):
     """Ignores a gem that is sure to be lost: beside an empty cell that only a potion can fill."""
 
-    def evaluate(self, ply: int) -> int:
-        state = self.states[ply]
-        return super().evaluate(ply) - sum(
-            sign
-            for cell, sign in self.holding(ply, GEM)
-            if any(not self.empty_beside(state, near) for near in self.empty_beside(state, cell))
-        )
+    def evaluate(self, ply: int) -> int | None:
+        value = super().evaluate(ply)
+        if value is None:
+            return None
+        state, own = self.states[ply], GEM + self.states[0][-1]
+        for cell, held in enumerate(state[: self.rules.grid.count]):
+            if GEM < held < POTION and not all(
+                self._empty_beside(state, near) for near in self._empty_beside(state, cell)
+            ):
+                value += -GEM_WORTH if held == own else GEM_WORTH
+        return value
 
-
-class _Sealed(_TrialTree):
-    """Counts a potion with no empty neighbour as half a gem: no enemy gem can grow beside it."""
-
-    def evaluate(self, ply: int) -> int:
-        state = self.states[ply]
-        potions = self.holding(ply, POTION)
-        sealed = sum(sign for cell, sign in potions if not self.empty_beside(state, cell))
-        return 2 * super().evaluate(ply) + sealed
+    def _empty_beside(self, state: bytearray, cell: int) -> list[int]:
+        grid = self.rules.grid
+        around = grid.table[cell * grid.degree : (cell + 1) * grid.degree]
+        return [near for near in around if state[near] < GEM]
 
 
 def _choose(
-    kind: type[Tree], secure: bool, depth: int, position: AlchemizePosition, random: Random
+    kind: type[Tree], evaluation: int, depth: int, position: AlchemizePosition, random: Random
 ) -> Move:
     cells = list(position.beside)
     rules = Rules(make_grid(cells, Rules.reach, position.square))
@@ -71,21 +56,21 @@ def _choose(
     state[-1] = position.turn
     tree = kind(rules, depth)
     search = Search(tree, depth)
-    tree.begin(state, random.randrange(len(cells)), secure)
+    tree.begin(state, random.randrange(len(cells)), evaluation)
     search.begin(depth, _UNLIMITED)
     search.run(_UNLIMITED)
     return (cells[search.move],)
 
 
-def _strategy(kind: type[Tree], secure: bool, depth: str) -> Strategy[AlchemizePosition]:
+def _strategy(kind: type[Tree], evaluation: int, depth: str) -> Strategy[AlchemizePosition]:
     if depth not in _DEPTHS:
         raise InputError(f"the depth must be from 1 to 5, as in plain:3, not {depth!r}")
-    return partial(_choose, kind, secure, int(depth))
+    return partial(_choose, kind, evaluation, int(depth))
 
 
 TRIALS = {
-    "plain": partial(_strategy, Tree, False),
-    "secured": partial(_strategy, Tree, True),
-    "doomed": partial(_strategy, _Doomed, True),
-    "sealed": partial(_strategy, _Sealed, True),
+    "plain": partial(_strategy, Tree, GEMS),
+    "secured": partial(_strategy, Tree, SECURED_GEMS),
+    "doomed": partial(_strategy, _DoomedTree, SECURED_GEMS),
+    "sealed": partial(_strategy, Tree, SEALED_POTIONS),
 }
