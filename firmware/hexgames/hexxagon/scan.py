@@ -19,10 +19,12 @@ _STRIDE = const(18)
 _JUMPS = const(-3)
 _TURN = const(-1)
 _VICTIM = const(32)
+# For each place in a target's rings, a bit for each side of the target that a move from it passes.
+_PASSED = b"\0\0\0\0\0\0\x03\x06\x0c\x18\x30\x21\x01\x02\x04\x08\x10\x20"
 
 # Scores. A friend beside the target adds 1, and an opening for a reply beside it takes 1 off.
 _CAPTURE = const(8)
-_CLONE = const(3)
+_CLONE = const(2)
 _EXPOSED = const(2)  # For each piece that the worst reply nearby would take.
 _KNOCKOUT = const(200)
 _WIN = const(1000)
@@ -33,7 +35,7 @@ _FRIEND_US = const(170)
 _ENEMY_US = const(420)
 _TARGET_US = const(90)
 _ENTRY_US = const(15)
-_MOVE_US = const(120)
+_MOVE_US = const(130)
 _HOLES_US = const(200)
 _SURVIVORS_US = const(350)
 
@@ -54,7 +56,7 @@ class Scan:
         self._enemies = boards[2]
         self._pieces = bytearray(_SEATS + 1)
         self._left = bytearray(_SEATS + 1)
-        self._hole = self._worth = self._rival = 0
+        self._hole = self._hole_sides = self._worth = self._rival = 0
         self.begin(boards[1], 1)
 
     def begin(self, state: bytearray, level: int) -> None:
@@ -127,14 +129,14 @@ class Scan:
             while state[table[entry]] != player:
                 entry += 1
             self.work += _NEAR * _ENTRY_US
-            self._offer(table[entry], target, True)
+            self._offer(target, entry - first)
             # A jump would score less than the clone, unless the clone ends the game.
             if self._level > 2 and not last_cell:
                 return
         self.work += (_STRIDE - _NEAR) * _ENTRY_US
         for entry in range(first + _NEAR, first + _STRIDE):
             if state[table[entry]] == player:
-                self._offer(table[entry], target, False)
+                self._offer(target, entry - first)
 
     def _count_survivors(self, target: int) -> None:
         """Find the most pieces that a `_rival` keeps, and reward knocking players out."""
@@ -156,7 +158,10 @@ class Scan:
             self._worth += 2 * _WIN
         self.work += _SURVIVORS_US
 
-    def _offer(self, origin: int, target: int, clones: bool) -> None:
+    def _offer(self, target: int, place: int) -> None:
+        """Consider the move from this place in the target's rings."""
+        origin = self.grid.table[target * _STRIDE + place]
+        clones = place < _NEAR
         captures = self._enemies[target] // _VICTIM
         score = 0
         if self._level == 2:
@@ -164,10 +169,10 @@ class Scan:
         elif self._level > 2:
             if self._hole < 0:
                 self._find_holes(target, captures)
-            # A jump leaves a hole of its own.
+            # A jump takes a piece away from the holes that it passes, but leaves one of its own.
+            hole = self._hole - (not self._hole_sides & ~_PASSED[place])
             left = 0 if clones or not self._enemies[origin] else self._friends[origin]
-            hole = left if left > self._hole else self._hole
-            score = self._worth + clones * _CLONE - hole * _EXPOSED - left
+            score = self._worth + clones * _CLONE - max(hole, left) * _EXPOSED - left
             if self._pieces[0] == 1 if clones else self._last_jump:
                 lead = self._pieces[self._player] + captures + clones - self._rival
                 score += _WIN * ((lead > 0) - (lead < 0))
@@ -181,11 +186,11 @@ class Scan:
             self._ties += 1
 
     def _find_holes(self, target: int, captures: int) -> None:
-        """Find the most that a reply beside the target would take: the worst `_hole`."""
+        """Find the most that a reply beside the target would take, and on which sides."""
         state = self._state
         table = self.grid.table
         first = target * _STRIDE
-        self._hole = 0
+        self._hole = self._hole_sides = 0
         self.work += _HOLES_US
         for side in range(_NEAR):
             cell = table[first + side]
@@ -198,5 +203,8 @@ class Scan:
                     loss += 0 < owner <= _SEATS and owner != self._player
                 if loss > self._hole:
                     self._hole = loss
+                    self._hole_sides = 0
+                if loss == self._hole:
+                    self._hole_sides |= 1 << side
                 self._worth -= 1
                 self.work += _MOVE_US

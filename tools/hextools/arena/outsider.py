@@ -28,6 +28,7 @@ _START_SECONDS = 5
 _LOAD_SECONDS = 60
 _MAX_LINE_BYTES = 65536
 _QUOTED_CHARACTERS = 200
+_STOPPED = "stopped without answering: "
 
 
 class ForfeitError(Exception):
@@ -79,7 +80,7 @@ class Program:
     def _request(self, position: Position, random: Random) -> bytes:
         return json.dumps(position.to_json()).encode() + b"\n"
 
-    def _start(self) -> None:
+    def _start(self) -> subprocess.Popen[bytes]:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  It lives as long as the process.
         pipe = subprocess.PIPE
         try:
@@ -92,10 +93,10 @@ class Program:
         self._answers: SimpleQueue[bytes] = SimpleQueue()
         ends = (self._requests, process.stdin, process.stdout, self._answers)
         Thread(target=_relay, args=ends, daemon=True).start()
+        return process
 
     def _ask(self, request: bytes, seconds: float) -> bytes:
-        if not self._process:
-            self._start()
+        process = self._process or self._start()
         self._requests.put(request)
         try:
             line = self._answers.get(timeout=seconds)
@@ -103,10 +104,13 @@ class Program:
             self.close()
             raise ForfeitError(f"timed out: no answer within {seconds:g} s") from None
         if not line:
+            # Its output closes before it has said why.
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_START_SECONDS)
             self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _MAX_LINE_BYTES))
             last_words = _quote(self._errors.read().strip().rpartition(b"\n")[2])
             self.close()
-            raise ForfeitError(f"stopped without answering: {last_words}".removesuffix(": "))
+            raise ForfeitError(f"{_STOPPED}{last_words}".removesuffix(": "))
         return line
 
 
@@ -122,16 +126,16 @@ class StrategyFile(Program):
         if not Path(self._path).is_file():
             raise InputError(f"{self._path}: no such file")
         try:
-            self._ask(pickle.dumps(None), _LOAD_SECONDS)
+            self._ask(pickle.dumps((None, None)), _LOAD_SECONDS)
         except ForfeitError as error:
-            raise InputError(f"{self._path}: {error}") from None
+            raise InputError(f"{self._path}: {str(error).removeprefix(_STOPPED)}") from None
         finally:
             self.close()
 
     def _request(self, position: Position, random: Random) -> bytes:
         if not self._process:
-            # Loading the file is not thinking, however much it imports.
-            self._ask(pickle.dumps(None), _LOAD_SECONDS)
+            # Loading the file and the position's classes does not count as thinking.
+            self._ask(pickle.dumps((position, None)), _LOAD_SECONDS)
         return pickle.dumps((position, random.getrandbits(64)))
 
 

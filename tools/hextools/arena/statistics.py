@@ -35,6 +35,9 @@ def elo_ratings(won: Floats) -> tuple[Floats, Floats]:
         expected = 1 / (1 + np.exp(logits[None, :] - logits[:, None]))
         weights = played * expected * expected.T
         covariance = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, 1e-10, hermitian=True)
-        logits += np.clip(covariance @ (won - played * expected).sum(axis=1), -1, 1)
+        step = covariance @ (won - played * expected).sum(axis=1)
+        logits += np.clip(step, -1, 1)
+        if np.allclose(step, 0):
+            break
     margins = _Z * np.sqrt(np.abs(np.diag(covariance)))
     return (logits - logits.mean()) * _ELO_PER_LOGIT, margins * _ELO_PER_LOGIT

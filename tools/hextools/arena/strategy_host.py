@@ -20,9 +20,9 @@ def serve(path: str, function: str) -> None:
     if not callable(choose):
         sys.exit(f"it has no function {function}(position, random)")
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        # An empty request only asks whether the file has loaded.
-        request = pickle.load(sys.stdin.buffer)
-        move = request and choose(request[0], Random(request[1]))
+        position, seed = pickle.load(sys.stdin.buffer)
+        # A request with no seed only asks whether everything has loaded.
+        move = None if seed is None else choose(position, Random(seed))
         print(json.dumps({"move": move}, default=repr), file=answers, flush=True)
 
 

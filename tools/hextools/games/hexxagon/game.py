@@ -6,10 +6,11 @@ from functools import partial
 
 from hexsim.errors import InputError
 from hexsim.geometry import Cell
-from hextools.games.game import Game, IllegalMoveError, Move, Strategy
+from hextools.games.game import Game, Move, Strategy
 from hextools.games.hexxagon import alphabeta, original
 from hextools.games.hexxagon.referee import HexxagonPosition
-from hextools.layout import MAX_GAME_TILES, PLAYER_NAMES, Layout
+from hextools.games.kit import cell_of, require_board
+from hextools.layout import PLAYER_NAMES, Layout
 from hextools.layout.seating import spread_seats
 
 FEWEST_TILES = 12
@@ -32,12 +33,9 @@ class Hexxagon(Game[HexxagonPosition]):
     hint = "Click a pulsing piece, then an empty tile: one step away clones it, two steps jump."
 
     def seat(self, layout: Layout, players: int) -> Layout:
-        if players not in self.player_counts:
-            raise InputError(f"hexxagon takes 2 to 4 players, not {players}")
         if layout.square:
             raise InputError(f"{layout.name}: hexxagon is not played on squares")
-        layout.require_size(FEWEST_TILES, MAX_GAME_TILES, "a game of hexxagon")
-        layout.require_connected()
+        require_board(self, layout, players, FEWEST_TILES)
         if not layout.players:
             layout = spread_seats(layout, players)
         elif layout.name == "classic" and players in _CLASSIC_SEATS:
@@ -72,10 +70,7 @@ class Hexxagon(Game[HexxagonPosition]):
         return replace(start, pieces=tuple(pieces), turn=state[-1], jumps=state[-3])
 
     def read_move(self, move: int, cells: Sequence[Cell], before: HexxagonPosition) -> Move:
-        origin, target = divmod(move, 256)
-        if not (0 <= origin < len(cells) and target < len(cells)):
-            raise IllegalMoveError(f"move {move:#x} names a cell that is not on the board")
-        return cells[origin], cells[target]
+        return cell_of(move >> 8, cells), cell_of(move & 0xFF, cells)
 
     def write_move(self, move: Move, cells: Sequence[Cell], before: HexxagonPosition) -> int:
         origin, target = move

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from hexsim.geometry import Cell, distance
 from hextools.games.game import IllegalMoveError, Move
+from hextools.games.kit import sole_leader
 
 MOST_JUMPS = 50
 PLAYERS = (1, 2, 3, 4)
@@ -126,9 +127,7 @@ class HexxagonPosition:
         return {player: self.pieces[player].bit_count() for player in self.players}
 
     def winner(self) -> int | None:
-        scores = self.scores()
-        leaders = [player for player in scores if scores[player] == max(scores.values())]
-        return leaders[0] if len(leaders) == 1 else None
+        return sole_leader(self.scores())
 
     def to_json(self) -> dict[str, Any]:
         cells = [[q, r, owner] for (q, r), owner in self.owners.items()]
