@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from hextile.tile import Tile
 
 _PROBES = const(20)
-_PROBE_MS = const(25)
+# Slow enough that a busy RP2040 is not mistaken for a bad link.
+_PROBE_MS = const(40)
+_HEARTBEAT_MS = const(100)
 _GESTURE_MS = const(1000)
 _GOOD_PERCENT = const(95)
 _ALONE = const(-1)
@@ -66,6 +68,7 @@ _gesture_color = WHITE
 
 def setup(tile: "Tile") -> None:
     global _survey, _gesture_timer
+    tile.heartbeat_ms = _HEARTBEAT_MS
     _survey = _Survey(tile)
     _gesture_timer = Timer(tile)
     for face in tile.faces:

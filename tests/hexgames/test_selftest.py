@@ -27,7 +27,7 @@ def printed(table):
 
 def test_sound_links_pass_and_empty_faces_are_blue():
     table = flower()
-    table.run(8)
+    table.run(11)
     assert verdicts(table[CENTRE]) == [GREEN] * 6
     assert verdicts(table[EAST]) == [BLUE, BLUE, GREEN, GREEN, GREEN, BLUE]
     assert "face 1 hears face 4 with quality 100" in printed(table)
@@ -36,16 +36,16 @@ def test_sound_links_pass_and_empty_faces_are_blue():
 
 def test_a_dead_transmitter_is_red_on_its_own_tile_and_blue_across():
     table = flower()
-    table.run(4)
+    table.run(6)
     table.cut(CENTRE, EAST, one_way=True)
-    table.run(7)
+    table.run(11)
     assert verdicts(table[CENTRE]) == [RED] + [GREEN] * 5
     assert verdicts(table[EAST])[3] == BLUE
 
 
 def test_lossy_links_are_yellow():
     table = flower(faults=Faults(loss=0.4))
-    table.run(8)
+    table.run(11)
     assert verdicts(table[CENTRE]) == [YELLOW] * 6
     assert "all six faces pass" not in printed(table)
 
@@ -55,7 +55,7 @@ def test_each_light_has_a_turn_in_order():
     tile = table.add(CENTRE, find_app("selftest"))
     table.run_until(lambda: BLUE in tile.lights)
     turns = []
-    for _ in range(35):
+    for _ in range(55):
         turns.append(tile.lights.index(BLUE))
         table.run(0.1)
     assert list(dict.fromkeys(turns)) == [0, 1, 2, 3, 4, 5]

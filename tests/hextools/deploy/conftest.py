@@ -33,6 +33,8 @@ class disguised_os:
     rename, rmdir = os.rename, os.rmdir
     statvfs = lambda path: (4096, 4096, 352, {free_blocks}, {free_blocks})
 sys.modules.update(sys=disguised_sys, os=disguised_os)
+if {frozen}:
+    sys.modules["hexboards"] = sys
 """
 
 
@@ -60,7 +62,13 @@ class StandIn:
         self._micropython = micropython
         self._startup = _JAIL.format(root=str(root))
         if disguise is not None:
-            usual = {**PICO, "version": (1, 28, 0), "mpy": 4870, "free_blocks": 350}
+            usual = {
+                **PICO,
+                "version": (1, 28, 0),
+                "mpy": 4870,
+                "free_blocks": 350,
+                "frozen": False,
+            }
             self._startup += _DISGUISE.format(**usual | disguise)
         self._chip, self._chip_tty = pty.openpty()
         self._cable, self._cable_tty = pty.openpty()

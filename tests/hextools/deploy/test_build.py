@@ -72,7 +72,7 @@ def test_a_syntax_error_is_found_on_the_host(options, build, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("name", ["time", "machine", "hextile"])
+@pytest.mark.parametrize("name", ["time", "math", "hextile"])
 def test_a_sketch_named_like_a_module_of_the_port_is_refused(name, build, tmp_path):
     (tmp_path / f"{name}.py").write_text("def loop(tile): pass\n", encoding="utf-8")
     status, output = build(tmp_path / f"{name}.py")

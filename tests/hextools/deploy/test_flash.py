@@ -47,9 +47,10 @@ def attach(monkeypatch):
         def comports():
             if not remaining:
                 raise KeyboardInterrupt
-            stranger = SimpleNamespace(device="/no/such/modem", vid=0x1234, pid=5)
-            boards = remaining.pop(0)
-            return [stranger, *(SimpleNamespace(device=b.port, vid=0x2E8A, pid=5) for b in boards)]
+            return [SimpleNamespace(device="stranger", vid=0x1234, pid=5)] + [
+                SimpleNamespace(device=board.port, vid=0x2E8A, pid=5, serial_number=str(id(board)))
+                for board in remaining.pop(0)
+            ]
 
         monkeypatch.setattr(ports.list_ports, "comports", comports)
         monkeypatch.setattr(ports, "_POLL_S", 0)
@@ -129,6 +130,13 @@ def test_damage_on_the_way_is_caught_before_the_switch(hextile, flashed, sketch)
     assert board.files().items() >= before.items()
 
 
+def test_a_garbled_answer_is_one_message(hextile, plug_in):
+    board = plug_in()
+    board.fray = lambda data: data.replace(b"repr(identity())", b"'(((((((((((((('")
+    status, output = hextile("flash", "selftest", "--port", board.port)
+    assert (status, output.count("\n"), "made no sense" in output) == (1, 1, True)
+
+
 def test_a_users_main_and_edits_are_kept(hextile, flashed, built, sketch):
     board = flashed(sketch())
     edits = {"main.py": b"print('mine')", "main.py.bak": b"older", "lib/glow.mpy": b"edited"}
@@ -162,6 +170,7 @@ def test_a_users_file_in_the_way_stops_the_flash(path, hextile, plug_in, sketch)
         ({"machine": "Raspberry Pi Pico2 with RP2350"}, "use --board rpi_pico2"),
         ({"machine": "Raspberry Pi Pico W with RP2040"}, "a board file"),
         ({"platform": "esp32", "machine": "Generic ESP32 module with ESP32"}, "a board file"),
+        ({"frozen": True}, "install plain MicroPython"),
         ({"free_blocks": 10}, "40 KB free"),
     ],
 )
@@ -196,11 +205,12 @@ def test_all_gives_each_board_its_own_port_and_goes_on_after_a_failure(
     assert (old.files(), teensy.files()) == ({}, built("selftest", board="teensy40"))
 
 
-def test_watch_flashes_a_port_once_each_time_that_it_appears(hextile, flashed, attach):
+def test_watch_flashes_a_board_once_each_time_that_it_appears(hextile, flashed, attach):
     board = flashed("selftest")
-    attach([], [board], [board], [], [board])
+    swapped_in = SimpleNamespace(port=board.port)
+    attach([], [board], [board], [], [board], [swapped_in])
     status, output = hextile("flash", "selftest", "--watch")
-    assert (status, output.count("selftest is on")) == (0, 2)
+    assert (status, output.count("selftest is on")) == (0, 3)
 
 
 def test_the_only_board_is_found_and_none_is_explained(hextile, flashed, attach):

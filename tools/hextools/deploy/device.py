@@ -4,6 +4,7 @@ import ast
 import errno
 import io
 import os
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
@@ -148,6 +149,9 @@ def connect(port: str) -> Iterator[Device]:
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             raise FlashError("the board's flash is full; remove some files") from None
         raise FlashError(f"lost the board ({error}); plug it in and flash again") from None
+    except (struct.error, SyntaxError, UnicodeError):
+        # What mpremote raises when an answer is cut short or garbled.
+        raise FlashError("the board's answer made no sense; check the cable, flash again") from None
     finally:
         with suppress(OSError):
             if transport.in_raw_repl:

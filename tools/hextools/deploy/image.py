@@ -14,8 +14,10 @@ MAIN = "main.py"
 LIBRARY = "lib"
 MANIFEST = "manifest.py"
 
-# What the runtime and the ports import. A sketch cannot share a name with any of them.
-_RESERVED = {"array", "gc", "machine", "micropython", "os", "rp2", "sys", "time"}
+# A sketch's module would hide one of the first, which a tile needs, and be hidden by the rest.
+_RESERVED = {"array", "binascii", "machine", "os", "rp2", "time"}
+_RESERVED |= {"builtins", "cmath", "deflate", "framebuf", "gc", "math", "micropython", "network"}
+_RESERVED |= {"sys", "uctypes", "vfs"}
 _PACKAGES = {"hextile", "hexgames", "hexboards"}
 
 _MAIN_SOURCE = """\

@@ -14,17 +14,9 @@ _PICO_MICROPYTHON = (0x2E8A, 0x0005)
 _POLL_S = 0.5
 
 
-def attached_ports() -> list[str]:
-    return sorted(
-        port.device
-        for port in list_ports.comports()
-        if port.vid == _MICROPYTHON_VENDOR or (port.vid, port.pid) == _PICO_MICROPYTHON
-    )
-
-
 def find_ports(*, several: bool) -> list[str]:
     """Return the ports of the attached boards: at least one, and only one unless `several`."""
-    ports = attached_ports()
+    ports = [port for port, _ in _attached()]
     if not ports:
         raise InputError(
             "no MicroPython board found; plug one in with a data cable, install MicroPython on "
@@ -39,13 +31,22 @@ def find_ports(*, several: bool) -> list[str]:
 
 def arriving_ports() -> Iterator[str]:
     """Yield each attached board's port, and then each one that is plugged in, for ever."""
-    done: set[str] = set()
+    done: set[tuple[str, str | None]] = set()
     while True:
-        attached = attached_ports()
+        attached = _attached()
         done.intersection_update(attached)
         # The wait also lets the system set a new port's permissions.
         time.sleep(_POLL_S)
-        for port in attached:
-            if port not in done:
-                done.add(port)
+        for port, serial_number in attached:
+            if (port, serial_number) not in done:
+                done.add((port, serial_number))
                 yield port
+
+
+def _attached() -> list[tuple[str, str | None]]:
+    """Return each board's port, and the serial number that tells a swap between two looks."""
+    return sorted(
+        (port.device, port.serial_number)
+        for port in list_ports.comports()
+        if port.vid == _MICROPYTHON_VENDOR or (port.vid, port.pid) == _PICO_MICROPYTHON
+    )
