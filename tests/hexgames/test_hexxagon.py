@@ -10,6 +10,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from hexgames.hexxagon import tree
 from hexsim.errors import InputError
 from hexsim.geometry import distance
 from hextools.games.bench import Bench
@@ -275,3 +276,10 @@ def test_every_level_finishes_a_game_of_four():
         position = position.after(choose(position, LEVELS[plies % 7], plies)[0])
         plies += 1
     assert plies > 7
+
+
+def test_the_search_orders_every_kind_of_empty_cell():
+    kinds = sorted(((a, b) for a in range(7) for b in range(7 - a)), reverse=True)
+    ours = [7 * victims + friends for victims, friends in kinds]
+    theirs = [7 * friends + victims for victims, friends in kinds]
+    assert bytes(ours + theirs) == tree._ORDER

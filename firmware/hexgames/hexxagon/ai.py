@@ -25,8 +25,8 @@ class Mind:
 
     def __init__(self, rules: "Rules", random: "Random") -> None:
         self._random = random
-        self._tree = Tree(rules.grid, random, _PLIES)
-        self._scan = Scan(rules.grid, random, self._tree.boards)
+        self._tree = Tree(rules, random, _PLIES)
+        self._scan = Scan(rules, random, self._tree.boards)
         self._search = Search(self._tree, _PLIES)
         self._chooser: Scan | Search = self._scan
         self.move = 0

@@ -21,9 +21,6 @@ _JUMPS = const(-3)
 _SKIPPED = const(-2)
 _TURN = const(-1)
 
-# One byte for each owner. A bytearray's `count` and `find` take these, and run at C speed.
-MARKS = b"\0", b"\1", b"\2", b"\3", b"\4"
-
 
 class Rules:
     reach: "ClassVar[int]" = 3
@@ -32,6 +29,8 @@ class Rules:
     def __init__(self, grid: "Grid") -> None:
         self.grid = grid
         self.state_bytes = grid.wall + 4
+        # The byte to `count` or `find` in a state. Both run at C speed, but take no integer.
+        self.mark = bytearray(1)
 
     def start(self, state: bytearray, seed: int) -> bool:
         # The owner of cell 0 moves first, or else the lowest player.
@@ -69,11 +68,15 @@ class Rules:
     def winner(self, state: bytearray) -> int:
         winner = most = 0
         for player in range(1, _SEATS + 1):
-            pieces = state.count(MARKS[player], 0, self.grid.count)
+            pieces = self.count(state, player)
             if pieces >= most:
                 winner = player if pieces > most else 0
                 most = pieces
         return winner
+
+    def count(self, state: bytearray, owner: int) -> int:
+        self.mark[0] = owner
+        return state.count(self.mark, 0, self.grid.count)
 
     def can_move(self, state: bytearray, cell: int, onto: int = 0) -> bool:
         """Return whether a cell has an empty one in reach, or one that `onto` owns if given."""
@@ -86,21 +89,21 @@ class Rules:
     def _pass_turn(self, state: bytearray, player: int) -> None:
         """Give the turn to the first who can move after `player`, or end the game."""
         count = self.grid.count
-        empty = state.count(MARKS[0], 0, count)
+        empty = self.count(state, 0)
         state[_TURN] = state[_SKIPPED] = skipped = 0
         for _ in range(_SEATS):
             player = player % _SEATS + 1
-            pieces = state.count(MARKS[player], 0, count)
+            pieces = self.count(state, player)
             if pieces + empty == count or state[_JUMPS] == _MOST_JUMPS:
                 return
             # Reach is mutual, so look from the pieces or from the empty cells, whichever are fewer.
-            fewer = player if pieces < empty else 0
-            cell = state.find(MARKS[fewer], 0, count)
+            self.mark[0] = fewer = player if pieces < empty else 0
+            cell = state.find(self.mark, 0, count)
             while cell >= 0:
                 if self.can_move(state, cell, player - fewer):
                     state[_TURN] = player
                     state[_SKIPPED] = skipped
                     return
-                cell = state.find(MARKS[fewer], cell + 1, count)
+                cell = state.find(self.mark, cell + 1, count)
             if pieces:
                 skipped = 1

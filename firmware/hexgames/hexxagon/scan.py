@@ -4,12 +4,11 @@ In the first pass each piece leaves a count on the cells around it. The second s
 onto each empty cell from those counts, without making any.
 """
 
-from hexgames.hexxagon.rules import MARKS
 from hextile.compat import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from hextile.cluster.contracts import Grid
+    from hexgames.hexxagon.rules import Rules
     from hextile.random import Random
 
 _SEATS = const(4)
@@ -43,19 +42,21 @@ _SURVIVORS_US = const(350)
 class Scan:
     """Chooses at random among the moves that a level scores highest.
 
-    It works in the first three of `boards`, which it borrows. Each is at least as long as a state.
+    It works in the first five of `boards`, which it borrows. They are alike, and hold a state.
     """
 
-    def __init__(self, grid: "Grid", random: "Random", boards: "list[bytearray]") -> None:
-        self.grid = grid
+    def __init__(self, rules: "Rules", random: "Random", boards: "list[bytearray]") -> None:
+        self.grid = rules.grid
+        self._rules = rules
         self._random = random
         self._state = boards[0]
         # For each cell, our pieces beside it.
         self._friends = boards[1]
         # For each cell, the enemy pieces in reach, plus `_VICTIM` for each that is beside it.
         self._enemies = boards[2]
-        self._pieces = bytearray(_SEATS + 1)
-        self._left = bytearray(_SEATS + 1)
+        # For each owner, its pieces now, and what a move would leave.
+        self._pieces = boards[3]
+        self._left = boards[4]
         self._hole = self._hole_sides = self._worth = self._rival = 0
         self.begin(boards[1], 1)
 
@@ -70,7 +71,7 @@ class Scan:
         for cell in range(count):
             self._friends[cell] = self._enemies[cell] = 0
         for owner in range(_SEATS + 1):
-            self._pieces[owner] = pieces = state.count(MARKS[owner], 0, count)
+            self._pieces[owner] = pieces = self._rules.count(state, owner)
             if owner and owner != self._player and 0 < pieces < self._weakest:
                 self._weakest = pieces
 

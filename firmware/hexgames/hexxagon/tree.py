@@ -14,7 +14,7 @@ from hextile.compat import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from hextile.cluster.contracts import Grid
+    from hexgames.hexxagon.rules import Rules
     from hextile.random import Random
 
 _SEATS = const(4)
@@ -25,6 +25,14 @@ _OWNER = const(49)
 _THEIRS = const(7)
 _WEIGHTS = b"\0\1\7\7\7"  # What each owner's piece adds to the cells beside it.
 _RANKS = const(28)  # The ways for two sides to have up to six pieces beside a cell.
+# The bytes of empty cells in the order to try them: most to capture first, then most friends.
+# The first `_RANKS` are for us to move, and the rest for them.
+_ORDER = (
+    b"\x2a\x24\x23\x1e\x1d\x1c\x18\x17\x16\x15\x12\x11\x10\x0f\x0e"
+    b"\x0c\x0b\x0a\x09\x08\x07\x06\x05\x04\x03\x02\x01\x00"
+    b"\x06\x0c\x05\x12\x0b\x04\x18\x11\x0a\x03\x1e\x17\x10\x09\x02"
+    b"\x24\x1d\x16\x0f\x08\x01\x2a\x23\x1c\x15\x0e\x07\x00"
+)
 _NO_MOVE = const(-1)
 _PASS = const(0xFFFF)
 
@@ -57,20 +65,12 @@ _PAUSE_US = const(700)
 
 
 class Tree:
-    def __init__(self, grid: "Grid", random: "Random", plies: int) -> None:
-        self.grid = grid
+    def __init__(self, rules: "Rules", random: "Random", plies: int) -> None:
+        self.grid = grid = rules.grid
         self.work = self._gain = self._breadth = self._loaded = self._luck = self._player = 0
         self._random = random
         self.boards = [bytearray(grid.wall + 1 - _PIECES) for _ in range(plies + 1)]
-        self._mark = bytearray(1)
-        # The bytes of empty cells, from most to capture to least: for us, then for them.
-        self._order = bytearray(2 * _RANKS)
-        rank = 0
-        for victims in range(_NEAR, -1, -1):
-            for friends in range(_NEAR - victims, -1, -1):
-                self._order[rank] = victims * _THEIRS + friends
-                self._order[rank + _RANKS] = friends * _THEIRS + victims
-                rank += 1
+        self._mark = rules.mark
 
     def begin(self, state: bytearray, breadth: int) -> None:
         """Make this state the root, where `breadth` targets are tried."""
@@ -218,14 +218,14 @@ class Tree:
             target = board[_NEXT_TARGET] - 1
             side = self._next_origin(board, target * _STRIDE)
             if side >= 0:
-                self._gain = self._order[board[_RANK]] // _THEIRS * 2 + (side < _NEAR)
+                self._gain = _ORDER[board[_RANK]] // _THEIRS * 2 + (side < _NEAR)
                 return self.grid.table[target * _STRIDE + side] << 8 | target
         return None
 
     def _next_target(self, board: bytearray) -> bool:
         count = self.grid.count
         mark = self._mark
-        order = self._order
+        order = _ORDER
         half = 0 if board[_TURN] == 1 else _RANKS
         start = board[_NEXT_TARGET]
         # The last rank is cells with nothing beside them, which only a wide ply jumps to.

@@ -25,7 +25,7 @@ _OPENING_PLIES = 4
 
 # An outsider starts afresh for each batch. Batches never depend on the number of workers, so
 # results do not either, even for an outsider that remembers things between games.
-_LARGEST_BATCH = 50
+_LARGEST_BATCH = 12
 _FEWEST_BATCHES = 25
 
 
