@@ -17,6 +17,7 @@ from wasmtime._func import maybe_raise_last_exn
 
 from hexsim.engines.micropython import longjmp
 from hexsim.engines.micropython.binary import load_binary
+from hexsim.errors import InputError
 
 Host = Callable[..., int | float | None]
 """Serves the build's imports: it is given the import's name, then its arguments."""
@@ -108,7 +109,11 @@ class Instance:
     def __init__(self) -> None:
         self._store = wasmtime.Store(compiled().engine)
         self._store.set_fuel(1 << 40)
-        self._instance = compiled().instantiate(self._store)
+        try:
+            self._instance = compiled().instantiate(self._store)
+        except wasmtime.WasmtimeError as error:
+            cause = _last_line(str(error))
+            raise InputError(f"this computer has no room for one more VM: {cause}") from None
         self._context = ctypes.cast(self._store._context(), _POINTER).value
         self._functions: dict[str, Any] = {}
         self._values = (ctypes.c_int32 * (_MAX_ARGUMENTS * _WORDS_PER_VALUE))()
@@ -171,4 +176,8 @@ class Instance:
                 return OutOfFuelError()
             message = trap.message
         maybe_raise_last_exn()
-        return TrappedError(message.strip("\0\n ").rpartition("\n")[2].strip())
+        return TrappedError(_last_line(message))
+
+
+def _last_line(message: str) -> str:
+    return message.strip("\0\n ").rpartition("\n")[2].strip()
