@@ -29,7 +29,7 @@ _MOST_WAITING = 256
 
 
 class Host:
-    """`join`, `leave`, `submit`, `restart` and `stop` may be called from any thread."""
+    """`run` is the thread's body. The server's thread calls the other public methods."""
 
     def __init__(self, scenario: Scenario, folder: Path) -> None:
         self.session = Session(scenario, folder)
@@ -39,7 +39,8 @@ class Host:
         self._viewers: frozenset[Viewer] = frozenset()
         self._jobs: Queue[tuple[Viewer | None, Callable[[], None]]] = Queue()
         self._stopped = Event()
-        self._serial = 0
+        self._serial = self._revision = 0
+        self._trouble: str | None = None
         self._is_setting_up = False
         self._seeking_us: int | None = None
         self._viewed_s = 0.0
@@ -47,6 +48,8 @@ class Host:
 
     def join(self, viewer: Viewer) -> None:
         self._viewers |= {viewer}
+        if self._trouble:
+            self._tell(self._trouble, viewer)
 
     def leave(self, viewer: Viewer) -> None:
         self._viewers -= {viewer}
@@ -72,6 +75,7 @@ class Host:
                 self._attempt(*self._jobs.get(timeout=self._spare_s()))
                 for _ in range(self._jobs.qsize()):
                     self._attempt(*self._jobs.get())
+                self._revision += 1
 
     def _attempt(self, asker: Viewer | None, job: Callable[[], None]) -> None:
         try:
@@ -87,6 +91,7 @@ class Host:
     def _halt(self, why: str) -> None:
         self._pace.paused = True
         self._seeking_us = None
+        self._revision += 1
         self._tell(why)
 
     def _tell(self, text: str, asker: Viewer | None = None) -> None:
@@ -114,6 +119,7 @@ class Host:
             slice_us = min(goal_us - session.now_us, FRAME_US)
             if slice_us or self._seeking_us is not None:
                 session.run_to(session.now_us + slice_us)
+                self._revision += 1
             self._pace.paid(slice_us)
             if slice_us < FRAME_US or monotonic() > deadline_s:
                 break
@@ -125,7 +131,8 @@ class Host:
         if now_s < self._viewed_s + _VIEW_S:
             return
         self._viewed_s = now_s
-        asking = {v: look for v in self._viewers if (look := v.look) and look is not v.answered}
+        revision = self._revision if self._pace.paused and not self._is_setting_up else None
+        asking = {viewer: look for viewer in self._viewers if (look := viewer.question(revision))}
         if not asking:
             return
         common: Sections = {"clock": self._clock(now_s)}
@@ -156,6 +163,8 @@ class Host:
 
     def _obey(self, viewer: Viewer, command: messages.Command) -> None:
         session, stage = self.session, self.session.stage
+        if isinstance(command, messages.Touch) and command.type == "release":
+            viewer.holding.discard(command.tile)
         match command:
             case messages.Pause():
                 self._pace.paused = command.paused
@@ -184,8 +193,6 @@ class Host:
                 session.act(action_for(command, stage))
                 if isinstance(command, messages.Touch) and command.type == "press":
                     viewer.holding.add(command.tile)
-                elif isinstance(command, messages.Touch) and command.type == "release":
-                    viewer.holding.discard(command.tile)
 
     def _let_go(self, viewer: Viewer) -> None:
         for number in viewer.holding & self.session.stage.places.tiles.keys():
@@ -211,8 +218,9 @@ class Host:
         self._begin()
 
     def _begin(self) -> None:
-        if trouble := self._set_up(self.session.begin):
-            self._tell(trouble)
+        self._trouble = self._set_up(self.session.begin)
+        if self._trouble:
+            self._tell(self._trouble)
 
     def _set_up(self, begin: Callable[[Callable[[], None]], str | None]) -> str | None:
         """Setting a game up takes seconds, in which pages still get their views."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hexsim import SimTile
+from hexsim.geometry import neighbours
 from hextools.games.game import Game, Position
 from hextools.layout import PLAYER_NAMES
 from hextools.match import Readout, Version
@@ -57,8 +58,9 @@ class Standing:
 
     def _ai_levels(self, tiles: Sequence[SimTile]) -> dict[int, str]:
         levels = {}
-        for tile in tiles:
-            if self.is_ai(tile) and not tile.lifted:
+        lying = {tile.cell: tile for tile in tiles if not tile.lifted}
+        for cell, tile in lying.items():
+            if self.is_ai(tile) and not lying.keys().isdisjoint(neighbours(cell)):
                 player, level = tile.peek("app.player"), tile.peek("app.level")
                 if isinstance(player, int) and isinstance(level, int):
                     levels[player] = self._game.level_names[level - 1]

@@ -17,16 +17,26 @@ class Viewer:
     Attributes:
         post: Sends a message to the page, from any thread.
         look: The page's latest request.
-        answered: The last request that was met.
         holding: The tiles whose buttons the page holds down.
     """
 
     post: Callable[[dict[str, Any]], None]
     look: Look | None = None
-    answered: Look | None = None
     holding: set[int] = field(default_factory=set)
+    _answered: Look | None = None
+    _checked: tuple[Look, int | None] | None = None
     _shown: Sections = field(default_factory=dict)
     _text_due_s: float = 0
+
+    def question(self, revision: int | None) -> Look | None:
+        """Return the open request, unless a paused table of this revision had no news for it."""
+        look = self.look
+        if not look or look is self._answered:
+            return None
+        if revision is not None and self._checked == (look, revision):
+            return None
+        self._checked = look, revision
+        return look
 
     def is_due_text(self, now_s: float) -> bool:
         """Text is read rather than watched, so it goes out less often than lights do."""
@@ -44,5 +54,5 @@ class Viewer:
         news = {key: new for key, new in sections.items() if key not in shown or shown[key] != new}
         if news:
             shown.update(news)
-            self.answered = look
+            self._answered = look
             self.post({"view": news})

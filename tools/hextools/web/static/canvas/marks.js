@@ -98,7 +98,7 @@ export function drawPointers(context, poseOf) {
   if (tile && inspecting) {
     const radius = Math.max(0.17, 7.5 / camera.scale);
     for (let face = 0; face < 6; face++) {
-      const place = toward(at, face + tile.rotation, 0.86);
+      const place = toward(at, face + tile.rotation, Math.max(0.86, 2.8 * radius));
       label(context, place, String(face), radius, "#0b0d14", "#ffffff");
     }
   }

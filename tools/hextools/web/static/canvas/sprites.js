@@ -12,6 +12,7 @@ import { cornerOf, shapeOf, shine } from "./palette.js";
 export const GLOW_REACH = 2.2;
 
 const BODY = outline(0.945);
+const SEAM = outline(1.005);
 const PLASTIC = [14, 17, 27];
 const MAP_PIXELS = 32;
 const GLOW_PIXELS = 16;
@@ -92,6 +93,10 @@ function paintTop(colors, lights, pixels, marked) {
   context.lineWidth = 0.07;
   context.stroke(BODY);
   if (marked) markHues(context, colors);
+  // A dark seam keeps tiles of one colour apart in their own glow.
+  context.globalCompositeOperation = "destination-over";
+  context.fillStyle = "#05060aa8";
+  context.fill(SEAM);
   return context.canvas;
 }
 

@@ -40,5 +40,3 @@ export function buttonCancel() {
   held = false;
   updateUi({ pressed: null });
 }
-
-export const isHeld = () => held;

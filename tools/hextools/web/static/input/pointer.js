@@ -11,7 +11,7 @@ import { byId, toast } from "../dom.js";
 import { cellAt, plus, sameCell, span } from "../hex.js";
 import { pieceOf, splitBy } from "../pieces.js";
 import { lyingTiles, tileAt, ui, updateUi, watch } from "../state.js";
-import { buttonCancel, buttonDown, buttonUp, isHeld } from "./button.js";
+import { buttonCancel, buttonDown, buttonUp } from "./button.js";
 import { fits, run, slide } from "./hands.js";
 
 const SLOP_PIXELS = 8;
@@ -22,6 +22,9 @@ const pointers = new Map();
 
 /** @type {{from: Point, tile?: Tile, splitting: boolean, gesture?: Gesture} | null} */
 let stroke = null;
+
+/** @type {Tile | null} A tile of the piece that was last split off, as it lay before. */
+let splitOff = null;
 
 /** @type {(event: MouseEvent) => Point} */
 const pointOf = (event) => ({ x: event.clientX, y: event.clientY });
@@ -45,6 +48,12 @@ export function startPointer() {
   };
   // A dropped tile stays where the hand left it until the table has caught up.
   watch(["tiles"], land);
+  watch(["tiles"], () => {
+    if (splitOff && sameCell(wayHome(splitOff), [0, 0])) {
+      byId("toast").hidePopover();
+      splitOff = null;
+    }
+  });
 }
 
 function land() {
@@ -81,7 +90,7 @@ function move(event) {
     const between = { x: (at.x + other.x) / 2, y: (at.y + other.y) / 2 };
     zoom(span(at, other) / (span(before, other) || 1), between);
   } else if (stroke) {
-    if (!stroke.gesture && !isHeld() && span(at, stroke.from) > SLOP_PIXELS) {
+    if (!stroke.gesture && span(at, stroke.from) > SLOP_PIXELS) {
       buttonCancel();
       const { from, tile, splitting } = stroke;
       if (tile) stroke.gesture = carrying(tile, from, splitting && !tile.lifted);
@@ -165,20 +174,17 @@ function swiping(from) {
       if (!split) return toast("Swipe right across the tiles to split them.");
       const { tiles, by } = split;
       slide(tiles, by);
+      splitOff = tiles[0];
       toast("Split. Drag a piece to move it.", {
         label: "Mend",
-        run: () => mend(tiles),
+        run: () => slide(tiles, wayHome(tiles[0])),
       });
     },
   };
 }
 
-/**
- * Slide a piece back to where it was split off, wherever it has been taken since.
- * @param {Tile[]} before
- */
-function mend(before) {
-  const { id, cell } = before[0];
-  const now = lyingTiles().find((tile) => tile.id === id);
-  if (now) slide(before, [cell[0] - now.cell[0], cell[1] - now.cell[1]]);
+/** @type {(before: Tile) => Cell} The slide that takes a tile back to where it lay before. */
+function wayHome({ id, cell }) {
+  const now = lyingTiles().find((tile) => tile.id === id)?.cell ?? cell;
+  return [cell[0] - now[0], cell[1] - now[1]];
 }
