@@ -39,6 +39,7 @@ def identity():
 def digests(paths):
     found = {}
     for path in paths:
+        print(end=" ")  # mpremote gives up on a board that is silent for long.
         try:
             with open(path, "rb") as file:
                 hashed = hashlib.sha256()
