@@ -2,7 +2,7 @@
 
 from hexsim import SimTile
 from hexsim.geometry import neighbours
-from hextools.scenario.actions import Click, Press, SetFaults
+from hextools.scenario.actions import Click, Play, Press, SetFaults
 from hextools.scenario.fields import FaultRates
 from hextools.scenario.ledger import Ledger
 from hextools.scenario.stage import Stage
@@ -21,8 +21,8 @@ def why_no_game(stage: Stage, ledger: Ledger) -> str | None:
     rates = [stage.scenario.faults, *(a for a in stage.done if isinstance(a, SetFaults))]
     if not whole:
         start = Click(tile=stage.layout.starter(), count=2)
-        deeds = [a.changed(at=0) for a in stage.done if not isinstance(a, SetFaults)]
-        was_calm = deeds == [start] and not any(map(_is_harsh, rates))
+        deeds = [a.changed(at=0) for a in stage.done if not isinstance(a, SetFaults | Play)]
+        was_calm = deeds == [start] and not any(r.burst or _is_harsh(r) for r in rates)
         return None if was_calm else "mapping disturbed"
     if any(not entry.position.turn for record in whole for entry in record.entries.values()):
         return "game over"

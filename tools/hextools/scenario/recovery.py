@@ -187,12 +187,14 @@ class Recovery:
             self._restart()
             return False
 
+        def are_ahead() -> list[bool]:
+            return [bool((held := seen.version) and held.ply > version.ply) for seen in self._board]
+
         def is_made() -> bool:
-            return max(record.entries).ply > version.ply or not self._is_steady()
+            return any(are_ahead()) or not self._is_steady()
 
         def has_spread() -> bool:
-            held = [seen.version for seen in self._board]
-            return all(now and now.ply > version.ply for now in held) or not self._is_steady()
+            return all(are_ahead()) or not self._is_steady()
 
         if self._has_ai(player):
             self._await(is_made, "further-move", f"no AI tile moves after ply {version.ply}")

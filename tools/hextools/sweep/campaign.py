@@ -1,5 +1,6 @@
 """Spreads seeds over workers, and gathers what they found."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from hexsim import InputError
 from hextools.parallel import map_jobs
 from hextools.scenario import save_scenario
 from hextools.sweep.trial import FAULT_KINDS, Subject, Trial
@@ -64,6 +66,9 @@ def run_sweep(
     Args:
         shrink: How many failures of each invariant to shrink. The rest are saved as they ran.
     """
+    nearest = next(folder for folder in stem.resolve().parents if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{nearest} is no folder that can be written to")
     trials = map_jobs(subject.run, seeds, "seeds", workers=workers, scheduler=scheduler)
     interrupted = len(trials) < len(seeds)
     files = {}

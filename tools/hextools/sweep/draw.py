@@ -1,5 +1,7 @@
 """Turns a seed into a scenario: a whole one for a game, or a rougher copy of a user's."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 from random import Random
 
@@ -66,7 +68,7 @@ def draw_game(base: Scenario, seed: int, folder: Path, draws_link: bool) -> Scen
         hands = random.choice((1, 2, 2, 3))
         script.append(actions.Play(at=at, hands=hands, choice=len(script)))
         at = round(at + 1.3 + _time(random, 1), 3)
-    return scenario.changed(actions=_in_order(script + mishaps.actions))
+    return _with_late_bursts(scenario, [], sorted(script + mishaps.actions, key=attrgetter("at")))
 
 
 def draw_variant(base: Scenario, seed: int, cells: list[Cell], attempt: int = 0) -> Scenario:
@@ -80,9 +82,23 @@ def draw_variant(base: Scenario, seed: int, cells: list[Cell], attempt: int = 0)
     mishaps = Mishaps(random, cells, rough_s, noise)
     for _ in range(random.randint(1, 6) if rough_s else 0):
         mishaps.draw(UNDONE, rough_s)
-    return base.changed(
-        seed=seed, faults=noise, seconds=base.end_s, actions=(*base.actions, *mishaps.actions)
-    )
+    scenario = base.changed(seed=seed, faults=noise, seconds=base.end_s)
+    return _with_late_bursts(scenario, base.actions, mishaps.actions)
+
+
+def _with_late_bursts(
+    scenario: Scenario, own: Sequence[AnyAction], drawn: Sequence[AnyAction]
+) -> Scenario:
+    """Add the actions, and hold bursts back until hands have started the game.
+
+    One burst in eight outlasts a face's expiry, and so looks like a tile lifted during set-up.
+    """
+    noise = scenario.faults
+    if scenario.players and noise.burst:
+        scenario = scenario.changed(faults=noise.changed(burst=0))
+        if not any(isinstance(action, actions.SetFaults) and not action.at for action in own):
+            drawn = [actions.SetFaults(**dict(noise)), *drawn]
+    return scenario.changed(actions=(*own, *drawn))
 
 
 def _draw_ai_play(random: Random, scenario: Scenario, rough_s: float) -> list[AnyAction]:
@@ -111,7 +127,3 @@ def _draw_ai_play(random: Random, scenario: Scenario, rough_s: float) -> list[An
 
 def _time(random: Random, most_s: float) -> float:
     return round(random.uniform(0, most_s), 3)
-
-
-def _in_order(script: list[AnyAction]) -> tuple[AnyAction, ...]:
-    return tuple(sorted(script, key=lambda action: action.at))

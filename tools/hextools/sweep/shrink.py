@@ -15,18 +15,19 @@ def shrink(scenario: Scenario, base: Scenario, invariant: str, folder: Path) -> 
     What `base` has is kept: without a user's own click, their expectation fails for no reason.
     """
     tried: set[str] = set()
-    while True:
-        for candidate in _simpler(scenario, base):
-            if (key := candidate.model_dump_json()) in tried:
-                continue
-            if len(tried) == _MAX_RUNS:
-                return scenario
-            tried.add(key)
-            if _breaks(candidate, invariant, folder):
-                scenario = candidate
-                break
+    start = 0
+    while len(tried) < _MAX_RUNS:
+        # After a success, carry on from there: the bolder cuts have only just failed.
+        candidates = list(enumerate(_simpler(scenario, base)))
+        for index, candidate in candidates[start:] + candidates[:start]:
+            if (key := candidate.model_dump_json()) not in tried and len(tried) < _MAX_RUNS:
+                tried.add(key)
+                if _breaks(candidate, invariant, folder):
+                    scenario, start = candidate, index
+                    break
         else:
-            return scenario
+            break
+    return scenario
 
 
 def _breaks(scenario: Scenario, invariant: str, folder: Path) -> bool:

@@ -1,0 +1,139 @@
+"""Each invariant is broken by hand, on tiles that are nothing but readable memory."""
+
+from dataclasses import dataclass, field
+
+import pytest
+
+from hexsim import Table
+from hextools.games.bench import Bench
+from hextools.games.registry import find_game
+from hextools.layout import Layout
+from hextools.scenario.ledger import Ledger
+
+GAME = find_game("hexxagon")
+CELLS = [(q, 0) for q in range(12)]
+SEATS = [1, *[0] * 10, 2]
+RECORDS = bytes(byte for seat in SEATS for byte in (1, seat << 3))
+CLONE, JUMP = 0x0001, 0x0002
+BLUE_CLONE = 0x0B0A
+
+
+@dataclass(eq=False)
+class Memory:
+    cell: tuple
+    rotation: int = 0
+    values: dict = field(default_factory=dict)
+
+    def peek(self, path):
+        return self.values.get(path.removeprefix("app.member."))
+
+
+class Board:
+    def __init__(self):
+        self.table = Table()
+        self.ledger = Ledger(GAME, self.table)
+        self.tiles = [Memory(cell) for cell in CELLS]
+        self.hold(range(12))
+
+    def hold(self, numbers, *moves, spoil=False):
+        bench = Bench(GAME, CELLS, 0)
+        state = bench.first_state(Layout("line", dict(zip(CELLS, SEATS, strict=True))), 0)
+        for move in moves:
+            bench.rules.play(state, move)
+        state[5] ^= spoil
+        last = moves[-1] if moves else 0
+        version = b"\0\1\0\1" + len(moves).to_bytes(2) + last.to_bytes(3) + sum(moves).to_bytes(2)
+        self.table.run(0.1)
+        for number in numbers:
+            self.tiles[number].values = {
+                "ready": True,
+                "game": version[:4],
+                "version": version,
+                "state": bytes(state),
+                "chart.records": RECORDS,
+                "cell": number,
+                "heading": 0,
+            }
+            self.ledger.check(self.tiles[number])
+
+    def reboot(self, numbers):
+        for number in numbers:
+            self.tiles[number].values = {}
+            self.ledger.check(self.tiles[number])
+        self.hold(numbers)
+
+    @property
+    def broken(self):
+        return self.ledger.breach and self.ledger.breach.invariant
+
+
+@pytest.fixture
+def board():
+    return Board()
+
+
+def test_rival_moves_and_a_reboot_break_nothing(board):
+    board.hold([0, 1], CLONE)
+    board.hold(range(11, -1, -1), JUMP)
+    board.reboot([4])
+    board.hold([11, *range(11)], JUMP, BLUE_CLONE)
+    assert board.broken is None
+    assert list(board.ledger.records[1, 1].settled) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("moves", [[0x0005], [BLUE_CLONE], [0x4001], [CLONE, BLUE_CLONE]])
+def test_a_state_that_no_legal_move_leads_to(board, moves):
+    board.hold([0], *moves)
+    assert board.broken == "legal-play"
+
+
+def test_a_legal_move_with_the_wrong_result(board):
+    board.hold([0], CLONE, spoil=True)
+    assert board.broken == "legal-play"
+
+
+def test_one_version_with_two_states(board):
+    board.hold([0], CLONE)
+    board.hold([1], CLONE, spoil=True)
+    assert board.broken == "equal-bytes"
+
+
+def test_a_version_that_falls(board):
+    board.hold([0], CLONE)
+    board.hold([0])
+    assert board.broken == "versions-rise"
+
+
+def test_a_move_before_all_have_seen_the_last(board):
+    board.hold(range(11), CLONE)
+    board.hold([0], CLONE, BLUE_CLONE)
+    assert board.broken == "barrier"
+
+
+def test_two_versions_of_a_ply_reach_every_tile(board):
+    board.hold([11], JUMP)
+    board.tiles[11] = Memory(CELLS[11])
+    board.hold(range(12), CLONE)
+    assert board.broken is None
+    board.hold(range(11), JUMP)
+    assert board.broken == "one-version-a-ply"
+
+
+def test_a_tile_loses_two_moves(board):
+    board.hold([11], JUMP)
+    board.tiles[11] = Memory(CELLS[11])
+    board.hold(range(12), CLONE)
+    board.hold([0], CLONE, BLUE_CLONE)
+    # Only a broken barrier leads here, so its own check is put out of the way.
+    for entry in board.ledger.records[1, 1].entries.values():
+        entry.holders.update(range(12))
+    board.hold([1], JUMP)
+    board.hold([1, 0], JUMP, BLUE_CLONE)
+    assert board.broken == "rollback"
+
+
+def test_a_frame_that_is_too_long(board):
+    board.ledger.sent(board.tiles[0], 0, bytes(21), 0, 1)
+    assert board.broken is None
+    board.ledger.sent(board.tiles[0], 0, bytes(22), 0, 1)
+    assert board.broken == "bounded"

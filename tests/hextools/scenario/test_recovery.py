@@ -1,0 +1,46 @@
+"""Hands may help only in the cases that the protocol leaves to them."""
+
+import pytest
+
+from hextools.scenario import Scenario, Stage, run_scenario, run_stage
+
+BOARD = {"game": "hexxagon", "players": "open,open", "layout": "hex:2", "recover": True}
+ALL = list(range(19))
+
+
+@pytest.mark.parametrize(
+    ("steps", "repairs"),
+    [
+        ([{"do": "reboot", "tiles": ALL[2:]}], []),
+        ([{"do": "power_off", "tile": 3}, {"do": "remove", "tile": 4}], []),
+        ([{"do": "split", "tiles": ALL[:7]}, {"do": "cut", "tiles": [8, 9]}], []),
+        ([{"do": "hold", "tile": 0, "seconds": 7}, {"at": 12, "do": "rotate", "tile": 5}], []),
+        ([{"do": "reboot", "tiles": ALL}], ["game forgotten"]),
+        ([{"do": "faults", "loss": 1}, {"at": 4, "do": "faults"}], ["game forgotten"]),
+        ([{"do": "click", "tile": 0, "count": 3}], ["game abandoned"]),
+        ([{"do": "slide", "tiles": [0, 1], "to": [1, -2], "sixths": 3}], ["group misplaced"]),
+    ],
+)
+def test_repairs(steps, repairs):
+    outcome = run_scenario(Scenario(**BOARD, actions=steps))
+    assert (outcome.problems, outcome.repairs) == ([], repairs)
+
+
+def test_a_game_of_part_of_the_board_is_started_again():
+    steps = [{"do": "lift", "tile": 0}, {"at": 3, "do": "click", "tile": [0, 0], "count": 2}]
+    outcome = run_scenario(Scenario(**BOARD, start="setup", seconds=6, actions=steps))
+    assert (outcome.problems, outcome.repairs) == ([], ["mapping disturbed"])
+
+
+def test_a_finished_game_is_followed_by_a_new_one():
+    scenario = Scenario(**BOARD | {"players": "5,5", "layout": "blob:12"}, seconds=70)
+    outcome = run_scenario(scenario)
+    assert (outcome.problems, outcome.repairs) == ([], ["game over"])
+
+
+def test_a_game_lost_for_no_known_reason_is_a_breach():
+    stage = Stage(Scenario(**BOARD, seconds=1))
+    stage.begin()
+    for tile in stage.board_tiles():
+        tile.reboot()
+    assert run_stage(stage).breach.invariant == "game-survives"
