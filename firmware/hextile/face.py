@@ -59,10 +59,11 @@ class Face:
         self._stream = buffer(_MAX_FRAME + _MAX_FEED)
         self._value_frame = buffer(_MAX_FRAME)
         self._datagram_frame = buffer(_MAX_FRAME)
+        # Also the record of which datagram came last.
         self._ack_frame = buffer(5)
         self._inbox = buffer(_MAX_DATA)
         self._sequence = sequence
-        self._last_received = -1
+        self._changed = False
         self._turn = _VALUE_DUE
         self._resending = 0
         self._patience = 1
@@ -91,6 +92,12 @@ class Face:
             mood = frame[1] >> 5
             frame[:] = data
             self._post(frame, mood, _VALUE_DUE)
+
+    def value_changed(self) -> bool:
+        """Whether a new value has come since this was last asked. Values start as 0."""
+        changed = self._changed
+        self._changed = False
+        return changed
 
     def confirm_value(self) -> None:
         """Say that the neighbour needs no early resend of the value. Heartbeats still carry it."""
@@ -161,8 +168,8 @@ class Face:
             return 0
         self.connected = False
         self.value = 0
-        self._last_received = -1
-        self.beacon[:] = self.repeat[:] = self._datagram_frame[:] = b""
+        self.due = _VALUE_DUE
+        self.beacon[:] = self.repeat[:] = self._datagram_frame[:] = self._ack_frame[:] = b""
         return _FOR_SKETCH
 
     def next_frame(self, round_trip_ms: int, heartbeat_ms: int) -> "bytearray | None":
@@ -202,6 +209,8 @@ class Face:
         if kind < _DATAGRAM:
             if payload == self.beacon or len(payload) > _MAX_DATA:
                 return 1 << kind
+            if self.beacon or payload != b"\0":
+                self._changed = True
             self.beacon[:] = payload
             self.value = payload[0]
             self.steady_beats = 0
@@ -213,20 +222,20 @@ class Face:
             return _FOR_SKETCH
         if kind != _DATAGRAM:
             return 0
-        news = _FOR_WIRE
-        if sequence != self._last_received:
-            if self._inbox:
-                # Unacknowledged, so it comes again when the sketch has made room.
-                return 0
-            self._last_received = sequence
-            payload[-1:] = b""
-            self._inbox[:] = payload
-            news = _FOR_SKETCH
-        self._ack_frame[:] = b""
-        self._ack_frame.append(sequence)
-        seal(self._ack_frame, _ACK)
+        ack = self._ack_frame
+        if ack and ack[2] == sequence:
+            self.due |= _ACK_DUE
+            return _FOR_WIRE
+        if self._inbox:
+            # Unacknowledged, so it comes again when the sketch has made room.
+            return 0
+        payload[-1:] = b""
+        self._inbox[:] = payload
+        ack[:] = b""
+        ack.append(sequence)
+        seal(ack, _ACK)
         self.due |= _ACK_DUE
-        return news
+        return _FOR_SKETCH
 
 
 def _check_length(data: "bytes | bytearray") -> None:

@@ -13,12 +13,12 @@ _MAX_PAYLOAD = const(17)
 
 try:
     # CPython has this very function in C, which spares the simulator an eighth of its time.
-    from binascii import crc_hqx
+    from binascii import crc_hqx  # type: ignore[attr-defined, unused-ignore]
 
     crc16 = crc_hqx
 except ImportError:
 
-    def crc16(data: bytearray, crc: int) -> int:  # type: ignore[misc]
+    def crc16(data: bytearray, crc: int) -> int:  # type: ignore[misc, unused-ignore]
         """Return the CRC-16/CCITT of `data`, carrying on from `crc`, which starts at 0xFFFF."""
         # A byte at a time without a table, which would take 512 bytes of heap.
         for byte in data:

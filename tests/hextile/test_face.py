@@ -70,6 +70,16 @@ def test_a_lifted_tile_is_missed_within_half_a_second(write_sketch, link):
     assert (listener.peek("connected"), listener.peek("value")) == (False, 0)
 
 
+def test_a_change_is_reported_once(write_sketch):
+    watcher = "def loop(tile):\n    if tile.faces[0].value_changed(): print(tile.faces[0].value)"
+    speaker = "def loop(tile):\n    if tile.button.pressed(): tile.set_value(9)"
+    table, _, second = pair(write_sketch(watcher), write_sketch(speaker))
+    table.run(1)
+    second.click(2)
+    table.run(1)
+    assert [line.text for line in table.log] == ["9"]
+
+
 def test_a_beacon_carries_sixteen_bytes(write_sketch):
     speaker = write_sketch("def loop(tile): tile.faces[0].set_beacon(b'0123456789abcdef')")
     table, listener, _ = pair(write_sketch(REPORT), speaker)

@@ -1,0 +1,76 @@
+"""Sets hextile up in .venv beside this file, then runs it. It needs nothing but Python 3.11+.
+
+python3 bootstrap.py play [...]    any hextile command
+python3 bootstrap.py test [...]    every test; further arguments go to pytest
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def run(*command: "str | Path") -> None:
+    # Standard output is kept for the command that the user asked for.
+    subprocess.run(command, check=True, stdout=sys.stderr)
+
+
+def install(extras: str) -> None:
+    """Install the project, unless that was done since pyproject.toml last changed."""
+    stamp = VENV / f"installed{extras}"
+    project = (ROOT / "pyproject.toml").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == project:
+        return
+    print(f"Installing hextile into {VENV}", file=sys.stderr)
+    venv.create(VENV, with_pip=True)
+    pip = (PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet")
+    run(*pip, "install", "--editable", f"{ROOT}{extras}")
+    stamp.write_bytes(project)
+
+
+def provide_micropython() -> None:
+    """The tests of `hextile flash` use MicroPython's unix port as a stand-in board."""
+    prefix = VENV / "micropython"
+    if "HEXTILE_TEST_MICROPYTHON" in os.environ:
+        return
+    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if conda and os.name == "posix" and not prefix.exists():
+        channel = ("--override-channels", "--channel", "conda-forge")
+        run(conda, "create", "--quiet", "--yes", "--prefix", prefix, *channel, "micropython>=1.26")
+    if prefix.exists():
+        os.environ["HEXTILE_TEST_MICROPYTHON"] = str(prefix / "bin" / "micropython")
+
+
+def provide_chromium() -> None:
+    """The tests of `hextile serve` drive a browser. Only root can install it."""
+    if not shutil.which("chromium") and shutil.which("apt-get") and os.geteuid() == 0:
+        run("apt-get", "update", "--quiet")
+        run("apt-get", "install", "--yes", "--quiet", "--no-install-recommends", "chromium")
+
+
+def main(arguments: "list[str]") -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("hextile needs Python 3.11 or later")
+    if arguments[:1] != ["test"]:
+        install("")
+        return subprocess.call([PYTHON, "-m", "hextools", *arguments])
+    install("[dev]")
+    provide_micropython()
+    provide_chromium()
+    pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "worksteal", "-rs"]
+    return subprocess.call([*pytest, *arguments[1:]], cwd=ROOT)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Setup stopped: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

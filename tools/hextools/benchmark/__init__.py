@@ -1,0 +1,1 @@
+"""Times the simulator against SimPy itself, so that figures from different machines compare."""
