@@ -2,7 +2,7 @@
 
 import pytest
 
-from hexsim import InputError, Table
+from hexsim import Firmware, InputError, Table
 from hexsim.engines import make_engine
 
 HEAP = 32 * 1024
@@ -196,3 +196,11 @@ def test_on_an_rp2040_a_slow_sketch_misses_frames_and_heartbeats(write_sketch):
 def test_impossible_hardware_is_refused(options):
     with pytest.raises(InputError):
         make_engine("micropython", **options)
+
+
+@pytest.mark.parametrize(("name", "errors"), [("gc", ["ImportError"]), ("time", []), ("é", [])])
+def test_a_sketch_may_have_any_name_that_a_board_can_import(run_sketch, tmp_path, name, errors):
+    path = tmp_path / f"{name}.py"
+    path.write_text("def loop(tile): pass", encoding="utf-8")
+    table = run_sketch(Firmware.from_path(path))
+    assert [failure.cause.error for failure in table.failures] == errors

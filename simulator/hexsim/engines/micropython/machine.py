@@ -72,7 +72,11 @@ class MicroPythonMachine:
         for module in self._files.import_order:
             vm.load(module)
             self._finish_call(collect=True)
-        self._sketch = self._objects.module(boot.firmware.module)
+        try:
+            self._sketch = self._objects.module(boot.firmware.module)
+        except KeyError:
+            message = "MicroPython has a module of this name built in; rename the sketch"
+            raise GuestError("ImportError", message, []) from None
         self._fill_slots(self._objects.module(RUNTIME), self._sketch)
         self._fill_inbox(boot.serial)
         vm.limit_stack()
