@@ -18,8 +18,8 @@ _DEPTHS = (1, 2, 2, 3, 3)
 _EVALUATIONS = (GEMS, GEMS, SECURED_GEMS, SECURED_GEMS, SEALED_POTIONS)
 
 _SLICE_US = const(6000)
-# Only large boards take so long. The search then gives the best move that it has.
-_MOST_US = const(30_000_000)
+# Half a minute of ticks. Only large boards take so long, and then get the best move so far.
+_MOST_US = const(1500 * _SLICE_US)
 
 
 class Mind:
