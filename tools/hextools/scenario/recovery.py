@@ -50,8 +50,7 @@ class Recovery:
         for _ in range(_ATTEMPTS):
             if not self._converge():
                 self._repair()
-            elif self._take_a_move():
-                self._fall_quiet()
+            elif self._take_a_move() and self._fall_quiet():
                 return
         raise BrokenError("convergence", f"no game lasts, after repairs for {self.repairs}")
 
@@ -222,7 +221,8 @@ class Recovery:
             if cell not in cells
         )
 
-    def _fall_quiet(self) -> None:
+    def _fall_quiet(self) -> bool:
+        """Take the AI tiles away and let the board rest. Return whether it still has its game."""
         table, cells = self._table, self._stage.layout.owners
         for tile in [tile for cell, tile in table.tiles.items() if cell not in cells]:
             self._stage.places.remove(tile)
@@ -236,8 +236,9 @@ class Recovery:
             table.run(1)
             return table.frames_sent - before <= _MAX_QUIET_FRAMES_A_SECOND * faces
 
-        self._await(lambda: is_agreed() or not newest(self._stage), "agreement", "tiles differ")
+        self._await(lambda: is_agreed() or not self._is_steady(), "agreement", "tiles differ")
         self._await(is_quiet, "bounded", "the tiles never stop chattering")
+        return self._is_steady()
 
     def _await(self, is_done: Callable[[], bool], invariant: str, message: str) -> None:
         if not self._run_until(is_done, _PATIENCE_S[self._table.link]):

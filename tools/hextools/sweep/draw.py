@@ -17,6 +17,7 @@ from hextools.sweep.mishaps import IN_GAMES, UNDONE, Mishaps, draw_noise
 
 _ROUGH_S = {"uart": 6, "ir": 12}
 _MAPPING_S = {"uart": 1.2, "ir": 5}
+_DARK_S = 7
 _WORST_CLOCK = 0.1
 # Higher levels think for longer, and show the protocol nothing new.
 _TOP_LEVEL = 2
@@ -68,7 +69,15 @@ def draw_game(base: Scenario, seed: int, folder: Path, draws_link: bool) -> Scen
         hands = random.choice((1, 2, 2, 3))
         script.append(actions.Play(at=at, hands=hands, choice=len(script)))
         at = round(at + 1.3 + _time(random, 1), 3)
-    return _with_late_bursts(scenario, [], sorted(script + mishaps.actions, key=attrgetter("at")))
+    script += mishaps.actions
+    if holds := [
+        action.at + action.seconds for action in script if isinstance(action, actions.Hold)
+    ]:
+        # Stay for the board to go dark, and disturb it while it does.
+        dark_s = max(*holds, rough_s + 1.5) - 1
+        script += _draw_in_the_dark(random, scenario, layout.cells, dark_s)
+        scenario = scenario.changed(seconds=round(dark_s + _DARK_S, 3))
+    return _with_late_bursts(scenario, [], sorted(script, key=attrgetter("at")))
 
 
 def draw_variant(base: Scenario, seed: int, cells: list[Cell], attempt: int = 0) -> Scenario:
@@ -99,6 +108,15 @@ def _with_late_bursts(
         if not any(isinstance(action, actions.SetFaults) and not action.at for action in own):
             drawn = [actions.SetFaults(**dict(noise)), *drawn]
     return scenario.changed(actions=(*own, *drawn))
+
+
+def _draw_in_the_dark(
+    random: Random, scenario: Scenario, cells: Sequence[Cell], from_s: float
+) -> list[AnyAction]:
+    mishaps = Mishaps(random, cells, _DARK_S, scenario.faults)
+    for _ in range(random.randint(0, 2)):
+        mishaps.draw({**IN_GAMES, Mishaps.sleep: 0}, _DARK_S - 1)
+    return [action.changed(at=round(from_s + action.at, 3)) for action in mishaps.actions]
 
 
 def _draw_ai_play(random: Random, scenario: Scenario, rough_s: float) -> list[AnyAction]:
