@@ -91,7 +91,6 @@ class Host:
     def _halt(self, why: str) -> None:
         self._pace.paused = True
         self._seeking_us = None
-        self._revision += 1
         self._tell(why)
 
     def _tell(self, text: str, asker: Viewer | None = None) -> None:
@@ -118,8 +117,8 @@ class Host:
         while True:
             slice_us = min(goal_us - session.now_us, FRAME_US)
             if slice_us or self._seeking_us is not None:
-                session.run_to(session.now_us + slice_us)
                 self._revision += 1
+                session.run_to(session.now_us + slice_us)
             self._pace.paid(slice_us)
             if slice_us < FRAME_US or monotonic() > deadline_s:
                 break

@@ -74,6 +74,11 @@ export function lyingTiles() {
   return (view.tiles ?? []).filter((tile) => !tile.lifted);
 }
 
+/** Whether the tool in hand puts new tiles down. */
+export function isPlacing() {
+  return ui.tool === "add" || ui.tool === "ai";
+}
+
 export function currentApp() {
   return view.setup?.apps.find((app) => app.name === view.setup?.app);
 }

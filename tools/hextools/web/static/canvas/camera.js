@@ -4,7 +4,7 @@
 
 import { byId } from "../dom.js";
 import { centreOf } from "../hex.js";
-import { view } from "../state.js";
+import { isPlacing, view } from "../state.js";
 
 const SMALLEST = 3;
 const LARGEST = 160;
@@ -49,8 +49,9 @@ export function fit() {
   if (!points.length) points.push({ x: 0, y: 0 });
   const xs = points.map((point) => point.x);
   const ys = points.map((point) => point.y);
-  const [left, top] = [Math.min(...xs) - 1.1, Math.min(...ys) - 1.2];
-  const tiles = new DOMRect(left, top, Math.max(...xs) + 1.1 - left, Math.max(...ys) + 1.2 - top);
+  const [left, top] = [Math.min(...xs) - margin(), Math.min(...ys) - margin()];
+  const [right, bottom] = [Math.max(...xs) + margin(), Math.max(...ys) + margin()];
+  const tiles = new DOMRect(left, top, right - left, bottom - top);
   const area = freeArea();
   const tightest = Math.min(area.width / tiles.width, area.height / tiles.height, LARGEST_FIT);
   goal.scale = Math.max(tightest, SMALLEST);
@@ -68,7 +69,7 @@ export function keepInView() {
   const { left, right, top, bottom } = freeArea();
   const inside = (view.tiles ?? []).every((tile) => {
     const { x, y } = toScreen(centreOf(tile.cell));
-    const room = camera.scale * 0.6;
+    const room = camera.scale * (margin() - 0.6);
     return x > left + room && x < right - room && y > top + room && y < bottom - room;
   });
   if (!inside) refit();
@@ -85,6 +86,9 @@ export function glide(share) {
   }
   return left >= 1;
 }
+
+/** From the outermost centres. New tiles need a ring of free places around the rest. */
+const margin = () => (isPlacing() ? 2.6 : 1.15);
 
 const freeArea = () => byId("free").getBoundingClientRect();
 

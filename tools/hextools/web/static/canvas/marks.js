@@ -2,9 +2,10 @@
 
 /** @import { Point } from "../hex.js" */
 /** @import { Tile } from "../protocol.js" */
+/** @import { Drag } from "../state.js" */
 
 import { centreOf, neighbours, outline, plus, toward } from "../hex.js";
-import { lyingTiles, tileAt, ui } from "../state.js";
+import { isPlacing, lyingTiles, tileAt, ui } from "../state.js";
 import { camera } from "./camera.js";
 
 const INNER = outline(0.9);
@@ -64,7 +65,8 @@ export function drawBadges(context, tile) {
  * @param {CanvasRenderingContext2D} context
  */
 export function drawGuides(context) {
-  if (ui.tool === "add" || ui.tool === "ai") {
+  if (ui.drag?.fits) drawLanding(context, ui.drag, "#ffffff90");
+  if (isPlacing()) {
     const rim = lyingTiles().flatMap((tile) => neighbours(tile.cell));
     const free = new Map(rim.map((cell) => [String(cell), cell]));
     for (const tile of lyingTiles()) free.delete(String(tile.cell));
@@ -74,16 +76,14 @@ export function drawGuides(context) {
 }
 
 /**
- * Over the tiles: the cursor, face numbers, landing places and the swipe.
+ * Over the tiles: the cursor, face numbers, a landing that does not fit, and the swipe.
  * @type {(context: CanvasRenderingContext2D, poseOf: (tile: Tile) => Point & {height: number}) => void}
  */
 export function drawPointers(context, poseOf) {
   const { drag, swipe } = ui;
   if (swipe) drawSwipe(context, swipe[0], swipe[1]);
   if (drag) {
-    for (const cell of drag.cells) {
-      ring(context, centreOf(plus(cell, drag.by)), INNER, drag.fits ? "#ffffff90" : ALARM, 1.5);
-    }
+    if (!drag.fits) drawLanding(context, drag, ALARM);
     return;
   }
   if (ui.hover && tileAt(ui.hover)?.lifted === false) {
@@ -102,6 +102,11 @@ export function drawPointers(context, poseOf) {
       label(context, place, String(face), radius, "#0b0d14", "#ffffff");
     }
   }
+}
+
+/** @type {(context: CanvasRenderingContext2D, drag: Drag, colour: string) => void} */
+function drawLanding(context, { cells, by }, colour) {
+  for (const cell of cells) ring(context, centreOf(plus(cell, by)), INNER, colour, 1.5);
 }
 
 /** @type {(context: CanvasRenderingContext2D, from: Point, to: Point) => void} */

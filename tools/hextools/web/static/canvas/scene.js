@@ -6,7 +6,7 @@
 
 import { byId } from "../dom.js";
 import { centreOf } from "../hex.js";
-import { ui, view, watch } from "../state.js";
+import { isPlacing, ui, view, watch } from "../state.js";
 import { camera, fit, glide, keepInView, refit } from "./camera.js";
 import { drawBadges, drawGuides, drawPointers, drawShadow } from "./marks.js";
 import { drawOverlays } from "./overlays.js";
@@ -41,6 +41,11 @@ export function startScene() {
       poses.clear();
       fit();
     }
+  });
+  let placing = false;
+  watch(["ui"], () => {
+    if (placing !== isPlacing()) refit();
+    placing = isPlacing();
   });
   watch(["tiles"], () => ui.drag || keepInView());
   watch(["setup", "tiles", "lights", "traffic", "drops", "tree", "ui"], redraw);

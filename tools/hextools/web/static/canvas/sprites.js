@@ -13,7 +13,7 @@ export const GLOW_REACH = 2.2;
 
 const BODY = outline(0.945);
 const SEAM = outline(1.005);
-const PLASTIC = [14, 17, 27];
+const PLASTIC = [18, 21, 32];
 const MAP_PIXELS = 32;
 const GLOW_PIXELS = 16;
 const MOST_PIXELS = 12_000_000;

@@ -13,9 +13,11 @@ const TOOL_HINTS = {
   ai: "Click a free place beside the board to put an AI tile there.",
 };
 
+const SETTING_UP = { headline: "One moment.", hint: "Simulated hands are setting the game up." };
+
 export function startScoreboard() {
-  watch(["standing", "ui"], () => {
-    const { standing } = view;
+  watch(["standing", "clock", "ui"], () => {
+    const standing = view.clock?.settingUp && !view.clock.seekingMs ? SETTING_UP : view.standing;
     setText("headline", standing?.headline ?? "");
     setText("hint", (ui.tool === "play" && standing?.hint) || TOOL_HINTS[ui.tool]);
   });
