@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _DRAW_MS = const(20)
 # Both ends of a link wait up to this, within the 12 ms that the runtime allows for an answer.
 _POLL_MS = const(3)
-_MAX_FEED = const(32)
+_MAX_FEED = const(27)  # hextile.face
 _FULL_CHUNK = bytes(_MAX_FEED)
 
 

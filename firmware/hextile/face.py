@@ -11,7 +11,8 @@ from hextile.frames import seal, take_frame, unseal
 
 _MAX_DATA = const(16)
 _MAX_FRAME = const(21)
-_MAX_FEED = const(32)
+# With a frame, this fills three of the heap's 16-byte blocks.
+_MAX_FEED = const(27)
 
 # Frame kinds. Those below 3 are values, and tell the sender's mood (see hextile.sleep).
 _CALM = const(0)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _FRAME_MS = const(20)
 _ASLEEP_TICK_MS = const(60_000)
-_SCRATCH_BYTES = const(21 + 32)
+_SCRATCH_BYTES = const(21 + 27)
 
 # Copies of other modules' private constants: importing them would cost heap.
 _FOR_SKETCH = const(8)  # hextile.face
@@ -57,7 +57,7 @@ class Runtime:
             sketch.setup(self.tile)
 
     def feed(self, index: int, data: "bytes | bytearray") -> bool:
-        """Hand over 1 to 32 bytes received on a face. Return whether a tick is now due."""
+        """Hand over 1 to 27 bytes received on a face. Return whether a tick is now due."""
         face = self._faces[index]
         if data == face.repeat:
             face.silent_beats = 0

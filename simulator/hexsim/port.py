@@ -17,7 +17,7 @@ TICKS_PERIOD_MS = 1 << 30
 
 _NEVER = 1 << 62
 _POLL_US = 1000  # How soon a board's main loop gets round to news.
-_MAX_FEED_BYTES = 32
+_MAX_FEED_BYTES = 27
 
 
 class Port:

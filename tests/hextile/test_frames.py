@@ -34,7 +34,7 @@ def test_the_crc_that_boards_run_is_ccitt_false(monkeypatch):
     assert crc16(bytes(range(256)), 0x1234) == binascii.crc_hqx(bytes(range(256)), 0x1234)
 
 
-@given(st.lists(st.tuples(st.integers(0, 7), payloads)), st.integers(1, 32))
+@given(st.lists(st.tuples(st.integers(0, 7), payloads)), st.integers(1, 27))
 def test_frames_survive_any_chunking(sent, chunk):
     assert decode(b"".join(framed(payload, kind) for kind, payload in sent), chunk) == sent
 
@@ -55,7 +55,7 @@ def test_every_damaged_byte_is_caught():
             assert decode(bytes(damaged) + bytes(21), chunk=64) == []
 
 
-@given(st.lists(st.binary(max_size=32) | st.builds(framed, payloads, st.integers(0, 7))))
+@given(st.lists(st.binary(max_size=27) | st.builds(framed, payloads, st.integers(0, 7))))
 def test_a_face_takes_any_bytes(chunks):
     face = Face(0, [0] * 6, 0)
     for chunk in chunks:

@@ -1,7 +1,7 @@
 """The rules of Hexxagon.
 
-A state is each cell's owner, the wall, the jumps in a row, whether a player was just skipped,
-and the turn. A move is `origin << 8 | target`.
+A state is each cell's owner, the wall, a bit for each player known to be blocked, the jumps in a
+row, whether a player was just skipped, and the turn. A move is `origin << 8 | target`.
 """
 
 from hextile.compat import const
@@ -17,6 +17,7 @@ _FEWEST_CELLS = const(12)
 _MOST_JUMPS = const(50)
 _NEAR = const(6)
 _STRIDE = const(18)
+_BLOCKED = const(-4)
 _JUMPS = const(-3)
 _SKIPPED = const(-2)
 _TURN = const(-1)
@@ -28,7 +29,7 @@ class Rules:
 
     def __init__(self, grid: "Grid") -> None:
         self.grid = grid
-        self.state_bytes = grid.wall + 4
+        self.state_bytes = grid.wall + 5
         # The byte to `count` or `find` in a state. Both run at C speed, but take no integer.
         self.mark = bytearray(1)
 
@@ -58,6 +59,10 @@ class Rules:
         else:
             state[_JUMPS] += 1
             state[origin] = 0
+            # Proving a player blocked is slow, and only a cell left empty can undo it.
+            for other in range(1, _SEATS + 1):
+                if state[_BLOCKED] >> other & 1 and self.can_move(state, origin, other):
+                    state[_BLOCKED] ^= 1 << other
         state[target] = player
         for entry in range(first, first + _NEAR):
             if 0 < state[table[entry]] <= _SEATS:
@@ -98,7 +103,7 @@ class Rules:
                 return
             # Reach is mutual, so look from the pieces or from the empty cells, whichever are fewer.
             self.mark[0] = fewer = player if pieces < empty else 0
-            cell = state.find(self.mark, 0, count)
+            cell = -1 if state[_BLOCKED] >> player & 1 else state.find(self.mark, 0, count)
             while cell >= 0:
                 if self.can_move(state, cell, player - fewer):
                     state[_TURN] = player
@@ -106,4 +111,5 @@ class Rules:
                     return
                 cell = state.find(self.mark, cell + 1, count)
             if pieces:
+                state[_BLOCKED] |= 1 << player
                 skipped = 1

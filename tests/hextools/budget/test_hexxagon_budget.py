@@ -1,0 +1,13 @@
+from hextools.games.registry import find_game
+
+
+def test_the_largest_game_keeps_to_its_limits_at_every_level(check_budget):
+    report = check_budget("hexxagon", "hexxagon.toml", layout="blob:128")
+    board, ai = report.apps["hexxagon"], report.apps["hexxagon-ai"]
+    assert set(board.worst_ticks) == {"setup and mapping", "play", "reboot", "end"}
+    assert all(tick.parts_us["drawing"] for tick in board.worst_ticks.values())
+    assert board.boots == 8 + 1
+    # The fourth player is a hand.
+    assert ai.boots == 3
+    levels = range(1, len(find_game("hexxagon").level_names) + 1)
+    assert set(ai.worst_ticks) > {f"level {level}" for level in levels}
