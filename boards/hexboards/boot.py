@@ -5,6 +5,7 @@ import sys
 from os import urandom
 from time import sleep_ms, ticks_ms
 
+import micropython
 from machine import Pin, soft_reset, unique_id
 
 from hexboards.lights import Lights
@@ -29,6 +30,7 @@ _START_FAILED = const(2)
 _OUT_OF_MEMORY = const(3)
 _LINKS_FAILED = const(4)
 
+_TRACEBACK_BYTES = const(128)
 _BLINKS = const(6)
 _BLINK_MS = const(250)
 
@@ -57,7 +59,9 @@ def boot(board: "ModuleType", open_links: "Callable[..., Iterable[Link]]", app: 
         runtime = Runtime(sys.modules[app], unique_id(), seed, _AIRTIME_MS, now_ms)
         gc.collect()
         code = _RUN_FAILED
-        run(runtime, links, lights, button)
+        # The shipped apps allocate nothing from here on. A user's sketch may.
+        main_loop = _run_locked if app.startswith("hexgames.") else run
+        main_loop(runtime, links, lights, button)
     except Exception as error:
         sys.print_exception(error)
         if isinstance(error, MemoryError):
@@ -74,6 +78,16 @@ def boot(board: "ModuleType", open_links: "Callable[..., Iterable[Link]]", app: 
         blinks += 1
     # Unlike a hard reset this keeps USB up, so a terminal stays connected.
     soft_reset()
+
+
+def _run_locked(runtime: Runtime, links: "list[Link]", lights: Lights, button: Pin) -> None:
+    """With the heap locked, MicroPython puts large frames on the stack, which is faster."""
+    micropython.alloc_emergency_exception_buf(_TRACEBACK_BYTES)
+    micropython.heap_lock()
+    try:
+        run(runtime, links, lights, button)
+    finally:
+        micropython.heap_unlock()
 
 
 def _flash(lights: Lights, colors: "list[int]", color: int, count: int, ms: int) -> None:

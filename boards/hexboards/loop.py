@@ -18,15 +18,16 @@ _POLL_MS = const(3)
 _MAX_FEED = const(27)  # hextile.face
 _FULL_CHUNK = bytes(_MAX_FEED)
 
+_chunk = buffer(_MAX_FEED)
+
 
 def run(runtime: "Runtime", links: "list[Link]", lights: "Lights", button: "Pin") -> None:
     """Drive a tile until an exception stops it."""
-    chunk = buffer(_MAX_FEED)
     ticked_ms = drawn_ms = ticks_ms()
     wait_ms = busy = 0
     was_pressed = False
     while True:
-        has_news = _receive(runtime, links, chunk)
+        has_news = _receive(runtime, links, _chunk)
         still_busy = _still_sending(links, busy) if busy else 0
         pressed = not button.value()
         now_ms = ticks_ms()

@@ -19,12 +19,12 @@ def fresh_modules():
 
 @pytest.fixture
 def hardware(monkeypatch, fresh_modules):
-    """The fake `machine`, `rp2` and `time`, in place for the test's imports."""
+    """The fake `machine`, `micropython`, `rp2` and `time`, in place for the test's imports."""
     spec = spec_from_file_location("fake_hardware", Path(__file__).with_name("fake_hardware.py"))
     fake = module_from_spec(spec)
     spec.loader.exec_module(fake)
-    monkeypatch.setitem(sys.modules, "machine", fake)
-    monkeypatch.setitem(sys.modules, "rp2", fake)
+    for name in ("machine", "micropython", "rp2"):
+        monkeypatch.setitem(sys.modules, name, fake)
     for name in ("ticks_ms", "ticks_diff", "sleep_ms"):
         monkeypatch.setattr(time, name, getattr(fake, name), raising=False)
     monkeypatch.setattr(sys, "print_exception", traceback.print_exception, raising=False)

@@ -1,4 +1,4 @@
-"""Stands in for `machine`, `rp2` and `time`, on CPython and on MicroPython.
+"""Stands in for `machine`, `micropython`, `rp2` and `time`, on CPython and on MicroPython.
 
 Serial lines move a byte every 87 µs of a fake clock. A call that would block or misbehave on a
 chip fails an assertion. Nothing here allocates once a port has started.
@@ -29,6 +29,7 @@ class World:
         self.grounded = set()
         self.leds = bytearray(18)
         self.led_writes = 0
+        self.heap_locks = 0
         self.watcher = None  # Called whenever time has passed.
 
     def spend(self, us):
@@ -60,6 +61,19 @@ def sleep_ms(ms):
     assert ms > 0
     world.slept_us += ms * 1000
     world.spend(ms * 1000)
+
+
+def alloc_emergency_exception_buf(size):
+    assert not world.heap_locks
+
+
+def heap_lock():
+    world.heap_locks += 1
+
+
+def heap_unlock():
+    assert world.heap_locks
+    world.heap_locks -= 1
 
 
 def unique_id():

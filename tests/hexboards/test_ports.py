@@ -30,8 +30,10 @@ def on_micropython(program, folder, code):
     prelude = f"""
 import sys
 sys.path.append({str(Path(__file__).parent)!r})
-import fake_hardware
-sys.modules.update(machine=fake_hardware, rp2=fake_hardware, time=fake_hardware)
+import fake_hardware, micropython
+fake_hardware.heap_lock, fake_hardware.heap_unlock = micropython.heap_lock, micropython.heap_unlock
+for name in ("machine", "micropython", "rp2", "time"):
+    sys.modules[name] = fake_hardware
 """
     command = [program, "-c", prelude + code]
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", timeout=60)
@@ -81,7 +83,6 @@ def test_selftest_passes_on_cross_wired_faces(name, run, hardware, capsys):
 def test_the_built_image_runs_on_micropython_with_the_heap_locked(name, unix_micropython, tmp_path):
     write_folder(make_image(find_app("selftest"), find_board(name)), tmp_path)
     driver = f"""
-import micropython
 world = fake_hardware.world
 world.wires = {cross_wires(name)!r}
 button = {find_board(name).button!r}
@@ -90,23 +91,28 @@ locked = False
 
 def watch():
     global locked
-    # The main loop's first rest.
-    if world.slept_us > 1000 and not locked:
-        locked = True
-        micropython.heap_lock()
+    micropython.heap_lock()
+    locked = micropython.heap_unlock()
     grounded[0] = button if 5_400_000 < world.elapsed_us < 5_500_000 else None
     if world.elapsed_us > 6_000_000:
-        micropython.heap_unlock()
         raise KeyboardInterrupt
 
 world.watcher = watch
 try:
     import main
 except KeyboardInterrupt:
-    print("interrupted")
+    print("interrupted while locked:", locked)
 """
     lines = on_micropython(unix_micropython, tmp_path, driver)
-    assert lines[-3:] == ["all six faces pass", "single click", "interrupted"]
+    assert lines[-3:] == ["all six faces pass", "single click", "interrupted while locked: 1"]
+
+
+@pytest.mark.parametrize(("sketch", "locks"), [(None, 1), ("def loop(tile): pass", 0)])
+def test_only_shipped_apps_run_with_the_heap_locked(sketch, locks, run, hardware):
+    seen = []
+    run("rpi_pico", 0.1, sketch, lambda ms: seen.append(hardware.world.heap_locks))
+    assert seen[-1] == locks
+    assert hardware.world.heap_locks == 0
 
 
 def test_a_sketch_may_be_called_main(unix_micropython, tmp_path):
