@@ -42,7 +42,7 @@ class Face:
         beacon: The neighbour's latest value, 1 to 16 bytes; empty without a neighbour.
         value: The beacon's first byte; 0 without a neighbour.
         silent_beats: Heartbeats of this tile since it last heard the neighbour.
-        steady_beats: Heartbeats of this tile since the beacon last changed.
+        steady_beats: Heartbeats of this tile since the beacon last changed, or it last slept.
     """
 
     def __init__(self, index: int, colors: "list[int]", sequence: int) -> None:

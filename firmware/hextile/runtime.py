@@ -149,7 +149,8 @@ class Runtime:
             else:
                 face.set_mood(mood)
             if mood >= _DROWSY:
-                face.silent_beats = 0
+                # Both, or a neighbour that has since gone would seem the latest to have been heard.
+                face.silent_beats = face.steady_beats = 0
 
     def _send(self, elapsed_ms: int, busy: int) -> int:
         outbox = self.outbox

@@ -103,13 +103,18 @@ class Lobby:
             self._records.append(salt)
             self._records.append(self.seat << 3 | toward)
 
+    def follow(self, face: "Face") -> None:
+        beacon = face.beacon
+        self.enter(beacon[_PHASE], read(beacon, 0), read(beacon, _NAME), face)
+
     def poll(self, pulled: "Face | None") -> bool:
         """Do a tick's work. Return True once a wave that began here has mapped the cluster."""
         version = self.version
         for face in self._tile.faces:
             beacon = face.beacon
-            if beacon > version and beacon.find(version) != 0 and is_genuine(face):
-                self.enter(beacon[_PHASE], read(beacon, 0), read(beacon, _NAME), face)
+            is_higher = beacon > version and beacon.find(version) != 0
+            if is_higher and is_genuine(face) and not self._is_ending_a_game():
+                self.follow(face)
         if self.phase == MAPPING:
             if self.crc >= 0 and not self._parent:
                 return True
@@ -123,6 +128,13 @@ class Lobby:
         parent = 1 << self._parent.index if self._parent and self.phase == MAPPING else 0
         ready = parent if self.crc >= 0 else 0
         publish(self._tile, self._advert, self.phase, self._heading, parent, ready)
+        return False
+
+    def _is_ending_a_game(self) -> bool:
+        """Whether a neighbour has yet to hear that. A stranger's version would not tell it."""
+        for face in self._tile.faces:
+            if phase_of(face) == PLAYING and ends(self.version, face.beacon):
+                return True
         return False
 
     def _gather(self, pulled: "Face | None") -> bool:

@@ -219,6 +219,7 @@ class Member(Replica):
                     guest = beacon
             elif phase <= MAPPING:
                 if ends(beacon, version) and is_genuine(face):
+                    self.lobby.follow(face)
                     agreeing = mapping = 0
                     break
                 needy |= 1 << index

@@ -195,6 +195,8 @@ class Recovery:
         def has_spread() -> bool:
             return all(are_ahead()) or not self._is_steady()
 
+        # The winner of two rival moves may still be spreading, which is slow on infrared.
+        self._await(lambda: is_made() or self._is_agreed(), "agreement", "tiles differ")
         if self._has_ai(player):
             self._await(is_made, "further-move", f"no AI tile moves after ply {version.ply}")
         # A selection left over from the rough play can spoil a hand's first try.
@@ -208,6 +210,9 @@ class Recovery:
             raise BrokenError("further-move", f"the board takes no move after ply {version.ply}")
         self._await(has_spread, "further-move", f"move {version.ply + 1} does not reach every tile")
         return self._is_steady() and self._is_whole()
+
+    def _is_agreed(self) -> bool:
+        return self._match.tiles_agree() and all(seen.settled for seen in self._board)
 
     def _is_steady(self) -> bool:
         """Whether no gesture or fault from before the healing has caught up with a tile since."""
@@ -228,15 +233,12 @@ class Recovery:
             self._stage.places.remove(tile)
         faces = sum(other in cells for cell in cells for other in neighbours(cell))
 
-        def is_agreed() -> bool:
-            return self._match.tiles_agree() and all(seen.settled for seen in self._board)
-
         def is_quiet() -> bool:
             before = table.frames_sent
             table.run(1)
             return table.frames_sent - before <= _MAX_QUIET_FRAMES_A_SECOND * faces
 
-        self._await(lambda: is_agreed() or not self._is_steady(), "agreement", "tiles differ")
+        self._await(lambda: self._is_agreed() or not self._is_steady(), "agreement", "tiles differ")
         self._await(is_quiet, "bounded", "the tiles never stop chattering")
         return self._is_steady()
 
