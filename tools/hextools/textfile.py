@@ -1,6 +1,8 @@
 """Reads the small text files that users write."""
 
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from hexsim.errors import InputError
 
@@ -23,3 +25,14 @@ def read_text(path: Path) -> str:
         raise InputError(
             f"{path}, line {line}: this is not UTF-8; save the file as UTF-8"
         ) from None
+
+
+def parse_toml(text: str, name: str, newest_format: int) -> dict[str, Any]:
+    """Read one of hextile's own TOML files, each of which states its `format`."""
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: this is not valid TOML: {error}") from None
+    if "format" not in document:
+        raise InputError(f"{name}, line 1: format is missing; begin with format = {newest_format}")
+    return document

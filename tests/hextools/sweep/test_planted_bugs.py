@@ -75,7 +75,7 @@ def first_failure(invariants):
 BUGS = {
     no_barrier: {"barrier"},
     no_checksum: {"barrier", "game-survives", "convergence", "start", "no-exception"},
-    highest_ply_wins: {"further-move"},
+    highest_ply_wins: {"agreement"},
     no_place_is_offered_in_play: {"convergence"},
     misplaced_tiles_keep_their_place: {"convergence"},
     one_missed_beat_is_an_absence: {"game-survives", "start"},

@@ -1,6 +1,5 @@
 """Limits on an app's figures, and the TOML file that keeps them."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,7 @@ from hexsim import InputError
 from hextools.scenario import ScenarioError
 from hextools.scenario.stage import blaming
 from hextools.sizes import parse_size
-from hextools.textfile import read_text
+from hextools.textfile import parse_toml, read_text
 
 FORMAT = 1
 
@@ -79,13 +78,7 @@ class Limits:
 
 
 def read_limits(path: Path) -> Limits:
-    text = read_text(path)
-    try:
-        document = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: this is not valid TOML: {error}") from None
-    if "format" not in document:
-        raise InputError(f"{path}, line 1: format is missing; begin with format = {FORMAT}")
+    document = parse_toml(read_text(path), str(path), FORMAT)
     try:
         if (version := document.pop("format")) != FORMAT:
             raise ScenarioError(["format"], f"this hextile reads format {FORMAT}, not {version!r}")

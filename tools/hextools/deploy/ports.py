@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from serial.tools import list_ports  # type: ignore[import-untyped]
+from serial.tools import list_ports
 
 from hexsim.errors import InputError
 

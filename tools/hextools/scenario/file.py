@@ -18,7 +18,7 @@ from hextools.scenario.actions import AnyAction
 from hextools.scenario.expectations import Expectation
 from hextools.scenario.fields import FaultRates, Section
 from hextools.scenario.model import FORMAT, Scenario, SweepSetup, TileSetup
-from hextools.textfile import read_text
+from hextools.textfile import parse_toml, read_text
 
 Key = Sequence[str | int]
 SectionT = TypeVar("SectionT", bound=Section)
@@ -55,12 +55,7 @@ def load_scenario(path: Path) -> Scenario:
 
 
 def parse_scenario(text: str, name: str) -> Scenario:
-    try:
-        data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name}: this is not valid TOML: {error}") from None
-    if "format" not in data:
-        raise InputError(f"{name}, line 1: format is missing; begin with format = {FORMAT}")
+    data = parse_toml(text, name, FORMAT)
     try:
         return validated(data)
     except ScenarioError as error:
