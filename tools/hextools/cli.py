@@ -3,6 +3,7 @@
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -17,9 +18,21 @@ app = typer.Typer(
 )
 
 
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"hextile {version('hextile')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _group() -> None:
-    """Keep Typer from folding the commands into one."""
+def _group(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Holds the options that stand before a command."""
 
 
 for _module in pkgutil.iter_modules(commands.__path__):
@@ -28,6 +41,8 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # Firmware may print what a pipe's code page lacks, as on Windows.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="hextile")
     except Exception as error:

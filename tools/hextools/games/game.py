@@ -60,7 +60,6 @@ class Game(ABC, Generic[PositionT]):
     name: str
     package: str
     default_layout: str
-    largest_layout: str = "blob:128"
     player_counts: range
     arena_seats: int = 0
     """How many the arena seats on a layout without pieces, if as many are listed; 0: the fewest."""

@@ -14,7 +14,7 @@ from hextools.layout import Layout
 class Slices(Game[SlicesPosition]):
     name = "slices"
     package = "hexgames.slices"
-    default_layout = largest_layout = "hex:1"
+    default_layout = "hex:1"
     player_counts = range(1, 2)
     level_names = ("random", "filters", "preview")
     default_level = 2
