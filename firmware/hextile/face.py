@@ -43,6 +43,7 @@ class Face:
         value: The beacon's first byte; 0 without a neighbour.
         silent_beats: Heartbeats of this tile since it last heard the neighbour.
         steady_beats: Heartbeats of this tile since the beacon last changed, or it last slept.
+        last_was_value: Of the frames heard. If not, `beacon` may be an earlier neighbour's.
     """
 
     def __init__(self, index: int, colors: "list[int]", sequence: int) -> None:
@@ -52,6 +53,7 @@ class Face:
         self.value = 0
         self.silent_beats = 0
         self.steady_beats = 0
+        self.last_was_value = False
         self.due = 0
         self.retry_ms = 0
         # The value frame last heard. Hearing it again only refreshes presence.
@@ -149,8 +151,8 @@ class Face:
             if not self.connected:
                 self.connected = True
                 news |= _FOR_SKETCH
-            if frame[1] >> 5 < _DATAGRAM:
-                self.repeat[:] = frame
+            self.last_was_value = frame[1] >> 5 < _DATAGRAM
+            self.repeat[:] = frame if self.last_was_value else b""
             news |= self._accept(unseal(frame), frame)
         if stream or news & _UNCALM:
             # Half a frame must be finished, and a mood must be heard for as long as it lasts.

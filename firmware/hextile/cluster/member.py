@@ -275,7 +275,7 @@ class Member(Replica):
             self._tile.rest(self._tile.heartbeat_ms)
             for face in self._tile.faces:
                 for witness in self._tile.faces:
-                    heard = witness.silent_beats < face.steady_beats
+                    heard = witness.last_was_value and witness.silent_beats < face.steady_beats
                     if heard and self._agreeing >> witness.index & 1:
                         offers |= wanting & 1 << face.index
         return offers

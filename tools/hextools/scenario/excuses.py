@@ -2,7 +2,7 @@
 
 from hexsim import SimTile
 from hexsim.geometry import neighbours
-from hextools.scenario.actions import Click, Play, Press, SetFaults
+from hextools.scenario.actions import Click, Play, Press, SetFaults, Slide
 from hextools.scenario.fields import FaultRates
 from hextools.scenario.ledger import Ledger
 from hextools.scenario.stage import Stage
@@ -34,8 +34,11 @@ def why_no_game(stage: Stage, ledger: Ledger) -> str | None:
 
 
 def moved_as_a_pair(stage: Stage, tiles: list[SimTile]) -> bool:
-    """Whether hands moved two of these tiles that now touch, so that each vouches for the other."""
+    """Whether hands moved two touching tiles, so that these can vouch for each other."""
     moved = {tile.cell for tile in tiles if tile in stage.disturbed}
+    # A slid piece teaches its wrong place to lone neighbours, which may outlast part of it.
+    if moved and any(isinstance(a, Slide) and len(a.named) > 1 for a in stage.done):
+        return True
     return any(other in moved for cell in moved for other in neighbours(cell))
 
 
