@@ -18,6 +18,7 @@ COLLAPSED = const(12)
 # Each player's, as a bytearray's `count` and `find` take them.
 GEM_MARKS = b"\x05", b"\x06"
 POTION_MARKS = b"\x09", b"\x0a"
+_EMPTY_MARKS = b"\0", b"\1", b"\2", b"\3"
 
 _FEWEST_CELLS = const(7)
 _TURN = const(-1)
@@ -79,7 +80,7 @@ class Rules:
         state[_TURN] = 3 - player if self.has_room(state) else 0
 
     def has_room(self, state: bytearray) -> bool:
-        for cell in range(self.grid.count):
-            if state[cell] < GEM:
+        for mark in _EMPTY_MARKS:
+            if state.find(mark, 0, self.grid.count) >= 0:
                 return True
         return False
