@@ -1,27 +1,32 @@
 """Runs on the AI tile. Level 1 plays at random; level 2 takes the most tiles from the enemy."""
 
 from hextile.compat import const
-from snort.rules import is_open
+from hextile.random import Random
+from snort.rules import Rules, is_open
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import ClassVar
 
 _CELLS_A_TICK = const(12)
 
 
 class Mind:
-    levels = 2
+    levels: "ClassVar[int]" = 2
 
-    def __init__(self, rules, random):
+    def __init__(self, rules: Rules, random: Random) -> None:
         self._grid = rules.grid
         self._random = random
         self._state = bytearray(rules.state_bytes)
         self.move = self._level = self._cell = self._best = 0
 
-    def begin(self, state, level):
+    def begin(self, state: bytearray, level: int) -> None:
         self._state[:] = state
         self._level = level
         self._cell = 0
         self._best = -1
 
-    def step(self):
+    def step(self) -> bool:
         state = self._state
         end = min(self._cell + _CELLS_A_TICK, self._grid.count)
         for cell in range(self._cell, end):
@@ -35,13 +40,13 @@ class Mind:
         self._cell = end
         return end == self._grid.count
 
-    def selection(self):
+    def selection(self) -> int:
         return 0
 
-    def _closes(self, cell):
+    def _closes(self, cell: int) -> int:
         grid = self._grid
         enemy = 3 - self._state[-1]
-        closed = is_open(self._state, cell, enemy)
+        closed = int(is_open(self._state, cell, enemy))
         for entry in range(cell * grid.stride, (cell + 1) * grid.stride):
             closed += is_open(self._state, grid.table[entry], enemy)
         return closed

@@ -2,15 +2,16 @@
 
 from hexgames.board_app import BoardApp
 from hexgames.lights import PLAYER_COLORS, pulse
-from hextile.color import OFF, dim
+from hextile import OFF, dim
+from hextile.tile import Tile
 from snort.rules import OWNER, Rules, is_open
 
 
 class App(BoardApp):
-    def clicked(self, count):
+    def clicked(self, count: int) -> None:
         self.member.play(self.member.cell)
 
-    def draw_play(self):
+    def draw_play(self) -> None:
         state = self.member.state
         cell = self.member.cell
         color = OFF
@@ -21,14 +22,17 @@ class App(BoardApp):
         self.tile.set_color(color)
 
 
-def setup(tile):
+app: App
+
+
+def setup(tile: Tile) -> None:
     global app
     app = App(tile, Rules)
 
 
-def loop(tile):
+def loop(tile: Tile) -> None:
     app.loop()
 
 
-def draw(tile):
+def draw(tile: Tile) -> None:
     app.draw()

@@ -5,29 +5,36 @@ A cell's byte is its owner, plus a bit for each player who may not take it.
 
 from hextile.compat import const
 
+# A tile has neither of these modules, and mpy-cross drops the block.
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from hextile.cluster.contracts import Grid
+
 OWNER = const(3)
 _TAKEN = const(12)
 _WINNER = const(-2)
 _TURN = const(-1)
 
 
-def is_open(state, cell, player):
+def is_open(state: bytearray, cell: int, player: int) -> bool:
     return not state[cell] & 2 << player
 
 
 class Rules:
-    reach = 1
-    seats = 0
+    reach: "ClassVar[int]" = 1
+    seats: "ClassVar[int]" = 0
 
-    def __init__(self, grid):
+    def __init__(self, grid: "Grid") -> None:
         self.grid = grid
         self.state_bytes = grid.wall + 3
 
-    def start(self, state, seed):
+    def start(self, state: bytearray, seed: int) -> bool:
         state[_TURN] = 1
         return self.grid.count >= 7
 
-    def play(self, state, move):
+    def play(self, state: bytearray, move: int) -> bool:
         grid = self.grid
         player = state[_TURN]
         if not (player and 0 <= move < grid.count and is_open(state, move, player)):
@@ -44,5 +51,5 @@ class Rules:
                 break
         return True
 
-    def winner(self, state):
+    def winner(self, state: bytearray) -> int:
         return state[_WINNER]
