@@ -5,7 +5,6 @@ from hextile.tile import Tile
 from snort.ai import Mind
 from snort.rules import Rules
 
-
 app: AiApp
 
 
