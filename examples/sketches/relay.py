@@ -14,7 +14,7 @@ def loop(tile: Tile) -> None:
         if clicked and face.connected:
             waiting[face.index] = 1
         onward = (face.index + 3) % 6
-        # A datagram that is left unread holds the sender back, so none is ever dropped.
+        # A datagram that is left unread holds the sender back, so no queue is needed.
         if not waiting[onward] and face.receive(packet):
             if tile.faces[onward].connected:
                 waiting[onward] = min(packet[0] + 1, 255)
