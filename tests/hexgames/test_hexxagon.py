@@ -92,14 +92,25 @@ def test_rules_and_referee_play_the_same_game(position, random):
     start = position
     for _ in range(30):
         move = random.choice(position.moves())
-        assert bench.rules.play(state, GAME.write_move(move, bench.cells, position))
+        assert bench.play(state, GAME.write_move(move, bench.cells, position))
         before, position = position, position.after(move)
         assert GAME.read_state(state, bench.cells, start) == position
         assert state[-2] == bool(skipped(before, position))
         if not position.turn:
             assert bench.rules.winner(state) == (position.winner() or 0)
-            assert not bench.rules.play(state, 1)
+            assert not bench.play(state, 1)
             break
+
+
+def test_a_long_search_for_the_next_turn_takes_several_calls():
+    position = drawn(" ".join("R" * 30 + "G" * 30 + "BB" + "." * 66), turn=2)
+    bench, state = set_up(position)
+    move = (61, 0), (62, 0)
+    assert bench.rules.play(state, GAME.write_move(move, bench.cells, position))
+    for _ in range(3):
+        assert state[-1] == 255
+        bench.rules.resume(state)
+    assert (state[-1], state[-2]) == (position.after(move).turn, True) == (2, True)
 
 
 @settings(max_examples=30)
@@ -112,10 +123,10 @@ def test_rules_and_referee_refuse_the_same_moves(position, wild):
         try:
             position.after(GAME.read_move(move, bench.cells, position))
         except IllegalMoveError:
-            assert not bench.rules.play(played, move)
+            assert not bench.play(played, move)
             assert played == state
         else:
-            assert bench.rules.play(played, move)
+            assert bench.play(played, move)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +171,7 @@ def test_the_slice_size_never_changes_the_move(position, level):
         assert state == before
         moves.add(bench.mind.move)
     (move,) = moves
-    assert bench.rules.play(state, move)
+    assert bench.play(state, move)
     assert bench.mind.selection() == (move >> 8) + 1
 
 
@@ -234,7 +245,7 @@ def test_level_7_has_a_legal_move_long_before_it_is_done():
     bench.mind.begin(state, 7)
     for tick in range(1, 100):
         assert not bench.mind.step()
-        assert tick < 5 or bench.rules.play(bytearray(state), bench.mind.move)
+        assert tick < 5 or bench.play(bytearray(state), bench.mind.move)
 
 
 @pytest.mark.parametrize(("level", "most"), [(5, 12), (6, 150), (7, 150)])

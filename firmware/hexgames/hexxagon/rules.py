@@ -1,7 +1,7 @@
 """The rules of Hexxagon.
 
-A state is each cell's owner, the wall, a bit for each player known to be blocked, the jumps in a
-row, whether a player was just skipped, and the turn. A move is `origin << 8 | target`.
+A state is each cell's owner, the wall, the jumps in a row, whether a player was just skipped,
+and the turn. A move is `origin << 8 | target`.
 """
 
 from hextile.compat import const
@@ -17,10 +17,11 @@ _FEWEST_CELLS = const(12)
 _MOST_JUMPS = const(50)
 _NEAR = const(6)
 _STRIDE = const(18)
-_BLOCKED = const(-4)
 _JUMPS = const(-3)
 _SKIPPED = const(-2)
 _TURN = const(-1)
+_UNFINISHED = const(255)
+_CELLS_A_TICK = const(20)
 
 
 class Rules:
@@ -29,9 +30,11 @@ class Rules:
 
     def __init__(self, grid: "Grid") -> None:
         self.grid = grid
-        self.state_bytes = grid.wall + 5
+        self.state_bytes = grid.wall + 4
         # The byte to `count` or `find` in a state. Both run at C speed, but take no integer.
         self.mark = bytearray(1)
+        # The search for the next turn: who moved last, how many after them are blocked, and where.
+        self._mover = self._blocked = self._cursor = 0
 
     def start(self, state: bytearray, seed: int) -> bool:
         # The owner of cell 0 moves first, or else the lowest player.
@@ -59,16 +62,37 @@ class Rules:
         else:
             state[_JUMPS] += 1
             state[origin] = 0
-            # Proving a player blocked is slow, and only a cell left empty can undo it.
-            for other in range(1, _SEATS + 1):
-                if state[_BLOCKED] >> other & 1 and self.can_move(state, origin, other):
-                    state[_BLOCKED] ^= 1 << other
         state[target] = player
         for entry in range(first, first + _NEAR):
             if 0 < state[table[entry]] <= _SEATS:
                 state[table[entry]] = player
         self._pass_turn(state, player)
         return True
+
+    def resume(self, state: bytearray) -> None:
+        """Look on for the first player who can move, or end the game."""
+        count = self.grid.count
+        empty = self.count(state, 0)
+        cells_left = _CELLS_A_TICK
+        while self._blocked < _SEATS and state[_JUMPS] < _MOST_JUMPS:
+            player = (self._mover + self._blocked) % _SEATS + 1
+            pieces = self.count(state, player)
+            if pieces + empty == count:
+                break
+            # Reach is mutual, so look from the pieces or from the empty cells, whichever are fewer.
+            self.mark[0] = fewer = player if pieces < empty else 0
+            while (cell := state.find(self.mark, self._cursor, count)) >= 0:
+                if self.can_move(state, cell, player - fewer):
+                    state[_TURN] = player
+                    return
+                self._cursor = cell + 1
+                cells_left -= 1
+                if not cells_left:
+                    return
+            self._blocked += 1
+            self._cursor = 0
+            state[_SKIPPED] |= pieces > 0
+        state[_TURN] = state[_SKIPPED] = 0
 
     def winner(self, state: bytearray) -> int:
         winner = most = 0
@@ -92,24 +116,7 @@ class Rules:
         return False
 
     def _pass_turn(self, state: bytearray, player: int) -> None:
-        """Give the turn to the first who can move after `player`, or end the game."""
-        count = self.grid.count
-        empty = self.count(state, 0)
-        state[_TURN] = state[_SKIPPED] = skipped = 0
-        for _ in range(_SEATS):
-            player = player % _SEATS + 1
-            pieces = self.count(state, player)
-            if pieces + empty == count or state[_JUMPS] == _MOST_JUMPS:
-                return
-            # Reach is mutual, so look from the pieces or from the empty cells, whichever are fewer.
-            self.mark[0] = fewer = player if pieces < empty else 0
-            cell = -1 if state[_BLOCKED] >> player & 1 else state.find(self.mark, 0, count)
-            while cell >= 0:
-                if self.can_move(state, cell, player - fewer):
-                    state[_TURN] = player
-                    state[_SKIPPED] = skipped
-                    return
-                cell = state.find(self.mark, cell + 1, count)
-            if pieces:
-                state[_BLOCKED] |= 1 << player
-                skipped = 1
+        self._mover = player
+        self._blocked = self._cursor = state[_SKIPPED] = 0
+        state[_TURN] = _UNFINISHED
+        self.resume(state)

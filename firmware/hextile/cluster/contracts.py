@@ -44,7 +44,9 @@ class Rules(Protocol):
     over. The bytes between are the game's own. A move is an integer. On tiles a state is at most
     256 bytes, and a move is under 2**24.
 
-    No method allocates, and none takes over about 10 ms on an RP2040.
+    No method allocates, and none takes over about 10 ms on an RP2040. If `start` or `play` needs
+    longer, it may leave 255 in `state[-1]`. A method `resume(state)` is then called once a tick
+    until that has changed.
     """
 
     reach: ClassVar[int]

@@ -33,6 +33,7 @@ _LINKING = const(2)
 _SEATING = const(3)
 _SIGNING = const(4)
 
+_UNFINISHED = const(255)  # In place of a turn.
 _STATE = const(1)
 _MAX_DOCUMENT_BYTES = const(256)
 _CRC_START = const(0xFFFF)
@@ -130,6 +131,8 @@ class Replica:
             self._source = None
             self._stage = _SIGNING
             return self.rules.start(state, read(self.game, _NAME))
+        elif state[-1] == _UNFINISHED:
+            self.rules.resume(state)  # type: ignore[attr-defined]
         else:
             self._stage = _AT_REST
             if not self._commit(state, crc16(state, _CRC_START), self._source) and self._source:

@@ -11,3 +11,10 @@ def test_the_largest_game_keeps_to_its_limits_at_every_level(check_budget):
     assert ai.boots == 3
     levels = range(1, len(find_game("hexxagon").level_names) + 1)
     assert set(ai.worst_ticks) > {f"level {level}" for level in levels}
+
+
+def test_proving_a_large_group_blocked_keeps_to_the_tick(check_budget, tmp_path):
+    layout = tmp_path / "blocked.txt"
+    layout.write_text(" ".join("R" * 40 + "BBB" + "." * 41), encoding="utf-8")
+    report = check_budget("hexxagon", "hexxagon.toml", layout=layout, sample=1)
+    assert report.apps["hexxagon"].worst_tick_us > 6000

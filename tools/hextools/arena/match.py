@@ -52,9 +52,8 @@ class Match:
         self._cells = [starter, *(cell for cell in layout.cells if cell != starter)]
         self._new_bench = partial(Bench, game, self._cells, square=layout.square)
         seed = Random(f"{deal}/start").getrandbits(16)
-        bench = self._new_bench(0)
-        self._rules = bench.rules
-        self._state = bench.first_state(layout, seed)
+        self._bench = self._new_bench(0)
+        self._state = self._bench.first_state(layout, seed)
         self._start: Position = game.start(layout, seed)
         self._position = self._start
 
@@ -121,7 +120,7 @@ class Match:
     def _make(self, move: Move) -> None:
         before = self._position
         self._position = before.after(move)
-        accepted = self._rules.play(self._state, self._game.write_move(move, self._cells, before))
+        accepted = self._bench.play(self._state, self._game.write_move(move, self._cells, before))
         theirs = self._game.read_state(bytes(self._state), self._cells, self._start)
         # Comparing positions is quick, but a game need not define it.
         if not accepted or (

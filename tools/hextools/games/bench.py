@@ -11,6 +11,7 @@ from hextools.games.game import Game
 from hextools.layout import MAX_GAME_TILES, Layout
 
 SQUARE_DIRECTIONS: tuple[Cell, ...] = ((1, 0), (0, 1), (-1, 0), (0, -1))
+_UNFINISHED = 255
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,14 @@ class Bench:
         state[self.grid.wall] = 255
         if not self.rules.start(state, seed):
             raise InputError(f"{layout.name}: the firmware refuses to start on this layout")
+        self._finish(state)
         return state
+
+    def play(self, state: bytearray, move: int) -> bool:
+        """Make a whole move, if it is legal."""
+        is_legal = self.rules.play(state, move)
+        self._finish(state)
+        return is_legal
 
     def choose(self, state: bytes | bytearray, level: int) -> tuple[int, int]:
         """Return the AI's move and the ticks that it took."""
@@ -61,3 +69,7 @@ class Bench:
         while not self.mind.step():
             ticks += 1
         return self.mind.move, ticks
+
+    def _finish(self, state: bytearray) -> None:
+        while state[-1] == _UNFINISHED:
+            self.rules.resume(state)  # type: ignore[attr-defined]
