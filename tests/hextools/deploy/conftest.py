@@ -147,6 +147,9 @@ class StandIn:
 
     def _type(self, key):
         """Type one key and return the answer. The unix port drops what is typed ahead."""
+        if self._process.poll() is not None:
+            # Not sooner: a fork as the host closes the port would keep the port's lock a moment.
+            self._boot()
         if self._is_busy:
             if key != b"\x03":
                 return b""
@@ -158,9 +161,8 @@ class StandIn:
         if key == b"\x04":
             # The unix port exits where a chip would reset.
             self._process.wait()
-            self._boot()
             self.restarts += not self._is_raw
-            return b"MPY: soft reboot\r\n" + self._type(b"\x01" if self._is_raw else b"\r")
+            return b"MPY: soft reboot\r\n" + (self._type(b"\x01") if self._is_raw else b"")
         if key in (b"\x01", b"\x02"):
             self._is_raw = key == b"\x01"
         if self._is_raw:

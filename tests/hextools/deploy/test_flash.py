@@ -210,7 +210,7 @@ def test_watch_flashes_a_board_once_each_time_that_it_appears(hextile, flashed, 
     swapped_in = SimpleNamespace(port=board.port)
     attach([], [board], [board], [], [board], [swapped_in])
     status, output = hextile("flash", "selftest", "--watch")
-    assert (status, output.count("selftest is on")) == (0, 3)
+    assert (status, output.count("selftest is on")) == (0, 3), output
 
 
 def test_the_only_board_is_found_and_none_is_explained(hextile, flashed, attach):
