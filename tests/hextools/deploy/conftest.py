@@ -147,7 +147,7 @@ class StandIn:
 
     def _type(self, key):
         """Type one key and return the answer. The unix port drops what is typed ahead."""
-        if self._process.poll() is not None:
+        if self._process.returncode is not None:
             # Not sooner: a fork as the host closes the port would keep the port's lock a moment.
             self._boot()
         if self._is_busy:
