@@ -47,29 +47,32 @@ class Face:
     """
 
     def __init__(self, index: int, colors: "list[int]", sequence: int) -> None:
+        # What every tick reads comes first, to lie together in a simulating host's cache.
         self.index = index
-        self.connected = False
-        self.beacon = buffer(_MAX_DATA)
         self.value = 0
-        self.silent_beats = 0
-        self.steady_beats = 0
-        self.last_was_value = False
         self.due = 0
         self.retry_ms = 0
+        self._colors = colors
+        # The value on show, or -1 under a longer beacon.
+        self._shown = 0
+        self.connected = False
+        self.silent_beats = 0
+        self.steady_beats = 0
         # The value frame last heard. Hearing it again only refreshes presence.
         self.repeat = buffer(_MAX_FRAME)
-        self._colors = colors
-        self._stream = buffer(_MAX_FRAME + _MAX_FEED)
         self._value_frame = buffer(_MAX_FRAME)
         self._datagram_frame = buffer(_MAX_FRAME)
+        self._turn = _VALUE_DUE
+        self._resending = 0
+        self._patience = 1
+        self.beacon = buffer(_MAX_DATA)
+        self.last_was_value = False
+        self._stream = buffer(_MAX_FRAME + _MAX_FEED)
         # Also the record of which datagram came last.
         self._ack_frame = buffer(5)
         self._inbox = buffer(_MAX_DATA)
         self._sequence = sequence
         self._changed = False
-        self._turn = _VALUE_DUE
-        self._resending = 0
-        self._patience = 1
         self._value_frame.append(0)
         seal(self._value_frame, _CALM)
 
@@ -80,11 +83,11 @@ class Face:
         """Show the neighbour a number from 0 to 255."""
         if not 0 <= value <= 255:
             raise ValueError("a value is 0 to 255")
-        frame = self._value_frame
-        if len(frame) != 5 or frame[2] != value:
+        if value != self._shown:
+            frame = self._value_frame
             mood = unseal(frame)
             frame[1:] = b""
-            frame[0] = value
+            self._shown = frame[0] = value
             self._post(frame, mood, _VALUE_DUE)
 
     def set_beacon(self, data: "bytes | bytearray") -> None:
@@ -94,6 +97,7 @@ class Face:
             _check_length(data)
             mood = frame[1] >> 5
             frame[:] = data
+            self._shown = data[0] if len(data) == 1 else -1
             self._post(frame, mood, _VALUE_DUE)
 
     def value_changed(self) -> bool:

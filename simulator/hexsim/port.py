@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from simpy import Environment, Event, Timeout
+from simpy import Environment, Event
+from simpy.events import NORMAL
 
 from hexsim.engines.base import Machine
 from hexsim.errors import FirmwareError
@@ -18,6 +19,12 @@ TICKS_PERIOD_MS = 1 << 30
 _NEVER = 1 << 62
 _POLL_US = 1000  # How soon a board's main loop gets round to news.
 _MAX_FEED_BYTES = 27
+
+
+class _Alarm(Event):
+    """An event that is scheduled again and again, which spares a new `Timeout` for each tick."""
+
+    _ok = True
 
 
 class Port:
@@ -45,7 +52,9 @@ class Port:
         self._us_per_ms = 1000
         self._booted_us = 0
         self._tick_us = _NEVER
-        self._alarms_us: set[int] = set()
+        self._alarm = _Alarm(env)
+        self._alarm.callbacks = self._on_alarm = [self._tick]
+        self._alarms_us: list[int] = []
         self._sending_until_us = 0
         self._deaf_until_us = 0
         self._has_backlog = False
@@ -86,8 +95,8 @@ class Port:
             self._tick_us = at_us
             # After an early tick, the one that it replaced is usually wanted again.
             if at_us not in self._alarms_us:
-                self._alarms_us.add(at_us)
-                Timeout(self._env, at_us - now_us, at_us).callbacks.append(self._tick)
+                self._alarms_us.append(at_us)
+                self._env.schedule(self._alarm, NORMAL, at_us - now_us)
 
     def receive(self, wire: Wire, frame: bytes, now_us: int) -> str | None:
         """Take a frame from a wire. Return why it was dropped, if it was."""
@@ -119,7 +128,9 @@ class Port:
                 machine.feed(wire.face, waiting[start : start + _MAX_FEED_BYTES])
 
     def _tick(self, alarm: Event) -> None:
-        now_us: int = alarm.value  # type: ignore[assignment]
+        # SimPy takes the callbacks off an event as it fires.
+        alarm.callbacks = self._on_alarm
+        now_us: int = self._env.now  # type: ignore[assignment]
         self._alarms_us.remove(now_us)
         machine = self.machine
         if now_us != self._tick_us or machine is None:

@@ -2,6 +2,9 @@ import pytest
 
 from hexsim import Faults, Table, TileCrashedError
 from hexsim.geometry import neighbours
+from hextile.face import Face
+
+SHOWINGS = [0, 7, b"\0", b"\7", b"\7\7"]
 
 SATURATE = """
     sent, received, values = [0] * 6, [0] * 6, [0] * 6
@@ -85,6 +88,21 @@ def test_a_beacon_carries_sixteen_bytes(write_sketch):
     table, listener, _ = pair(write_sketch(REPORT), speaker)
     table.run(0.3)
     assert listener.peek("beacon") == b"0123456789abcdef"
+
+
+@pytest.mark.parametrize("before", SHOWINGS)
+@pytest.mark.parametrize("after", SHOWINGS)
+def test_a_value_or_beacon_goes_out_at_once_if_it_differs_from_the_last(before, after):
+    def show(what):
+        face.set_value(what) if isinstance(what, int) else face.set_beacon(what)
+        return bytes([what]) if isinstance(what, int) else what
+
+    face = Face(0, [0] * 6, sequence=0)
+    old = show(before)
+    face.next_frame(12, 50)
+    new = show(after)
+    frame = face.next_frame(12, 50)
+    assert (frame and frame[2:-2]) == (None if new == old else new)
 
 
 def test_an_unread_datagram_holds_back_the_next_without_losing_it(write_sketch):

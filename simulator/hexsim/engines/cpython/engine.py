@@ -20,9 +20,10 @@ _RUNTIME = Path(hextile.__file__).parent
 
 
 class _Machine:
-    busy_us = 0
+    __slots__ = ("_entry", "_runtime", "_sketch", "busy_us")
 
     def __init__(self, boot: Boot, compiled: dict[Path, CodeType]) -> None:
+        self.busy_us = 0
         self._entry = str(boot.firmware.source_of(boot.firmware.module) or boot.firmware.module)
         try:
             self._sketch = TileImporter(boot.firmware, boot.log, compiled).load_sketch()
