@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from itertools import cycle
+from itertools import count, cycle
 
 import pytest
 
@@ -18,10 +18,18 @@ def test_a_cost_is_the_time_of_a_simulated_second_in_bare_events(monkeypatch):
         return next(times_s)
 
     monkeypatch.setattr(speed, "_timed", timed)
-    cost = speed._cost(table, seconds=2)
+    [cost] = speed._costs({table: 2})
     # The bare loop has 51,200 events, so each took a microsecond.
     assert (cost.tiles, cost.cpu_seconds, cost.bare_events) == (2, 1.5, 1_500_000)
-    assert table.seconds == 2 * 7
+    assert table.seconds == 2 * 14
+
+
+def test_a_machine_that_slows_down_favours_neither_table(monkeypatch):
+    timings = count(100)
+    monkeypatch.setattr(speed, "_timed", lambda work: next(timings))
+    first, second = speed._costs({speed.sketch_table(2): 1, speed.sketch_table(3): 1})
+    # Timed one after the other, they would differ by a quarter.
+    assert second.cpu_seconds == pytest.approx(first.cpu_seconds, rel=0.01)
 
 
 def test_a_tile_costs_as_many_events_on_a_large_table_as_on_a_small_one():

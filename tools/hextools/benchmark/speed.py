@@ -1,6 +1,5 @@
 """What a simulated second costs, in bare SimPy events timed in the same run."""
 
-import statistics
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -15,12 +14,12 @@ from hextools.match import Match, Seat
 
 _BARE_PROCESSES = 128
 _BARE_TIMEOUTS = 400
-_ROUNDS = 7
+_ROUNDS = 14
 
 
 @dataclass(frozen=True)
 class Cost:
-    """Of one simulated second: the median of several rounds."""
+    """Of one simulated second: the mean of several rounds."""
 
     tiles: int
     cpu_seconds: float
@@ -34,13 +33,15 @@ def game_cost(engine: str) -> Cost:
     match = Match(table, find_game("hexxagon"), load_layout("blob:128", 1), [Seat(5)] * 2)
     match.start()
     match.next_move()
-    return _cost(table, seconds=3)
+    return _costs({table: 1.5})[0]
 
 
-def sketch_cost(tiles: int) -> Cost:
-    table = sketch_table(tiles)
-    table.run(0.5)
-    return _cost(table, seconds=256 / tiles)
+def sketch_costs(*sizes: int) -> list[Cost]:
+    """Time a simple sketch on a table of each size, for as many tile-seconds on each."""
+    tables = [sketch_table(tiles) for tiles in sizes]
+    for table in tables:
+        table.run(0.5)
+    return _costs({table: 256 / len(table.tiles) for table in tables})
 
 
 def sketch_table(tiles: int) -> Table:
@@ -51,15 +52,23 @@ def sketch_table(tiles: int) -> Table:
     return table
 
 
-def _cost(table: Table, seconds: float) -> Cost:
-    # In turns, so that a machine whose speed drifts slows both alike.
-    rounds = [(_timed(partial(table.run, seconds)) / seconds, _bare_s()) for _ in range(_ROUNDS)]
-    return Cost(
-        tiles=len(table.tiles),
-        cpu_seconds=statistics.median(spent_s for spent_s, _ in rounds),
-        bare_events=round(statistics.median(spent_s / event_s for spent_s, event_s in rounds)),
-        trace_hash=table.trace_hash,
-    )
+def _costs(seconds_a_round: dict[Table, float]) -> list[Cost]:
+    # All in turns, so that a machine whose speed drifts slows all alike.
+    spent_s = dict.fromkeys(seconds_a_round, 0.0)
+    event_s = 0.0
+    for _ in range(_ROUNDS):
+        for table, seconds in seconds_a_round.items():
+            spent_s[table] += _timed(partial(table.run, seconds)) / seconds
+        event_s += _bare_s()
+    return [
+        Cost(
+            tiles=len(table.tiles),
+            cpu_seconds=total_s / _ROUNDS,
+            bare_events=round(total_s / event_s),
+            trace_hash=table.trace_hash,
+        )
+        for table, total_s in spent_s.items()
+    ]
 
 
 def _bare_s() -> float:

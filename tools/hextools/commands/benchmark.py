@@ -42,7 +42,7 @@ def _measure(workload: Workload) -> tuple[dict[str, Any], str]:
             f"{full / 1e6:,.0f} MB with 10,000 tiles"
         )
     if workload == Workload.SCALE:
-        costs = [speed.sketch_cost(tiles) for tiles in (128, 1280)]
+        costs = speed.sketch_costs(128, 1280)
         few, many = (cost.bare_events / cost.tiles for cost in costs)
         return {"costs": [asdict(cost) for cost in costs], "ratio": many / few}, (
             f"a tile's simulated second costs {few:,.0f} bare SimPy events among 128 tiles "
