@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from simpy import Environment, Event
-from simpy.events import NORMAL
+from simpy.events import NORMAL, EventCallbacks
 
 from hexsim.engines.base import Machine
 from hexsim.errors import FirmwareError
@@ -52,8 +52,9 @@ class Port:
         self._us_per_ms = 1000
         self._booted_us = 0
         self._tick_us = _NEVER
+        self._on_alarm: EventCallbacks = [self._tick]
         self._alarm = _Alarm(env)
-        self._alarm.callbacks = self._on_alarm = [self._tick]
+        self._alarm.callbacks = self._on_alarm
         self._alarms_us: list[int] = []
         self._sending_until_us = 0
         self._deaf_until_us = 0
