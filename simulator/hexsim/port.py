@@ -93,6 +93,9 @@ class Port:
     def wake(self, at_us: int, now_us: int) -> None:
         """Tick no later than `at_us`. A tick that this replaces is ignored when it comes up."""
         if at_us < self._tick_us and self.machine:
+            if at_us < now_us:
+                # SimPy's `schedule` would turn the clock back, and the run would never end.
+                raise ValueError(f"{self.tile} asked for a tick {now_us - at_us} us in the past")
             self._tick_us = at_us
             # After an early tick, the one that it replaced is usually wanted again.
             if at_us not in self._alarms_us:
