@@ -12,13 +12,13 @@ from typing import Any
 
 from hexsim import InputError
 from hextools.blame import ScenarioError
-from hextools.layout import draw_picture
 from hextools.scenario import Scenario
-from hextools.stage.actions import Release
 from hextools.web import messages
+from hextools.web.hands import Hands
 from hextools.web.live import FRAME_US, HungError
-from hextools.web.menu import Menu, layout_now, restarted
+from hextools.web.menu import Menu
 from hextools.web.pace import Pace
+from hextools.web.restart import restarted
 from hextools.web.session import Session
 from hextools.web.view import Describer, Sections
 from hextools.web.viewer import Viewer
@@ -37,6 +37,7 @@ class Host:
         self._describer = Describer(self.session)
         self._menu = Menu(self.session.stage)
         self._pace = Pace()
+        self._hands = Hands(self.session, self._pace)
         self._viewers: frozenset[Viewer] = frozenset()
         self._jobs: Queue[tuple[Viewer | None, Callable[[], None]]] = Queue()
         self._stopped = Event()
@@ -54,7 +55,7 @@ class Host:
 
     def leave(self, viewer: Viewer) -> None:
         self._viewers -= {viewer}
-        self._jobs.put((None, partial(self._let_go, viewer)))
+        self._jobs.put((None, lambda: self._hands.let_go(viewer)))
 
     def submit(self, viewer: Viewer, command: messages.Command) -> None:
         if self._jobs.qsize() >= _MOST_WAITING:
@@ -163,8 +164,6 @@ class Host:
 
     def _obey(self, viewer: Viewer, command: messages.Command) -> None:
         session, stage = self.session, self.session.stage
-        if isinstance(command, messages.OnTile) and command.type == "release":
-            viewer.holding.discard(command.tile)
         match command:
             case messages.Pause():
                 self._pace.paused = command.paused
@@ -181,22 +180,10 @@ class Host:
             case messages.Request(type="step"):
                 self._pace.paused = True
                 session.run_to(session.now_us + FRAME_US)
-            case messages.Request(type="save"):
-                viewer.give("layout.txt", draw_picture(layout_now(stage)))
             case messages.Request():
                 viewer.give(f"{stage.firmware.name}.toml", session.export())
-            case messages.Tap():
-                session.tap(command.tile, command.again)
-                self._pace.rest()
-                self._pace.keep_real(monotonic())
             case _:
-                session.act(command.action(stage))
-                if isinstance(command, messages.OnTile) and command.type == "press":
-                    viewer.holding.add(command.tile)
-
-    def _let_go(self, viewer: Viewer) -> None:
-        for number in viewer.holding & self.session.stage.places.tiles.keys():
-            self.session.act(Release(tile=number))
+                self._hands.obey(viewer, command)
 
     def _seek(self, at_us: int) -> None:
         session = self.session
@@ -207,12 +194,17 @@ class Host:
 
     def _restart(self) -> None:
         if not self.session.stage.game:
-            self._lay(restarted(self.session.stage))
+            self._take_up(restarted(self.session, **self._stage_options))
 
     def _lay(self, scenario: Scenario) -> None:
-        self.session = Session(scenario, self.session.folder, **self._stage_options)
-        self._describer = Describer(self.session)
+        session = Session(scenario, self.session.folder, **self._stage_options)
         self._serial += 1
+        self._take_up(session)
+
+    def _take_up(self, session: Session) -> None:
+        self.session = session
+        self._describer = Describer(session)
+        self._hands = Hands(session, self._pace)
         self._pace.paused = False
         self._seeking_us = None
         self._begin()

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
-from hexsim import Firmware, InputError, SimTile
+from hexsim import InputError, SimTile
 from hextools.apps import app_names
 from hextools.checks.ledger import read_map
 from hextools.checks.readout import Readout
@@ -18,7 +18,7 @@ from hextools.layout import Layout, parse_picture, parse_position
 from hextools.layout.shapes import named_layout
 from hextools.scenario import Scenario
 from hextools.stage.seats import usual_seat_count
-from hextools.stage.setup import SKETCH_LAYOUT, TileSetup
+from hextools.stage.setup import SKETCH_LAYOUT
 from hextools.stage.stage import Stage
 from hextools.web.messages import Lay, Load
 
@@ -93,7 +93,7 @@ class Menu:
         }
 
     def chosen(self, choice: Lay, stage: Stage) -> Scenario:
-        scenario = _cleared(stage).changed(seed=choice.seed, link=choice.link, players=None)
+        scenario = cleared(stage).changed(seed=choice.seed, link=choice.link, players=None)
         if game := self._games.get(choice.app):
             kept = ("open", *self._minds)
             seats = [s if s in kept else str(find_level(game, s)) for s in choice.seats]
@@ -117,7 +117,7 @@ class Menu:
         parse = parse_position if file.name.lower().endswith(".json") else parse_picture
         layout = parse(file.text.removeprefix("\ufeff"), file.name)
         layout.require_size()
-        scenario = _cleared(stage).with_cells(layout)
+        scenario = cleared(stage).with_cells(layout)
         if stage.game and stage.seats:
             seats = [str(seat) for seat in stage.seats.values()]
             count = len(stage.game.players(layout))
@@ -129,28 +129,15 @@ class Menu:
         return scenario
 
 
-def restarted(stage: Stage) -> Scenario:
-    """Return the tiles as they lie and are turned, to be switched on again."""
-    setups = (
-        TileSetup(
-            tile=cell,
-            rotation=tile.rotation,
-            firmware=None if tile.firmware == stage.firmware else _source(tile.firmware),
-        )
-        for cell, tile in _board(stage).items()
-    )
-    return _cleared(stage).with_cells(layout_now(stage)).changed(tiles=tuple(setups))
-
-
 def layout_now(stage: Stage) -> Layout:
     """Return the board as it lies, with the first piece that each tile holds for its cell."""
-    owners = {cell: _seat(tile) if stage.game else 0 for cell, tile in _board(stage).items()}
+    owners = {cell: _seat(tile) if stage.game else 0 for cell, tile in board_now(stage).items()}
     layout = Layout("the table", owners)
     layout.require_size()
     return layout
 
 
-def _board(stage: Stage) -> dict[tuple[int, int], SimTile]:
+def board_now(stage: Stage) -> dict[tuple[int, int], SimTile]:
     """A lifted tile counts as lying where it was, if that place is free."""
     tiles = {tile.cell: tile for tile in stage.places.tiles.values()} | stage.table.tiles
     return {cell: tile for cell, tile in tiles.items() if not is_ai_app(stage.game, tile.firmware)}
@@ -167,16 +154,11 @@ def _seat(tile: SimTile) -> int:
     return read_map(seen).owners[tile.cell] if seen.version else seen.seat
 
 
-def _cleared(stage: Stage) -> Scenario:
+def cleared(stage: Stage) -> Scenario:
     kept = ["firmware", "game", "players", "seed", "link", "clock_error"]
     kept += ["board", "engine", "heap", "cpu"]
     faults = FaultRates(**asdict(stage.table.faults))
     return Scenario(faults=faults, **{key: getattr(stage.setup, key) for key in kept})
-
-
-def _source(firmware: Firmware) -> str:
-    is_sketch = firmware.name == firmware.module
-    return str(firmware.source_of(firmware.module)) if is_sketch else firmware.name
 
 
 def _title(firmware: str) -> str:

@@ -108,7 +108,11 @@ class Seek(Section):
 
 
 class Request(Section):
-    type: Literal["step", "save", "export"]
+    type: Literal["step", "export"]
+
+
+class Save(Section):
+    type: Literal["save"]
 
 
 class Lay(Section):
@@ -130,7 +134,8 @@ class Load(Section):
     text: Annotated[str, Field(max_length=MAX_FILE_BYTES)]
 
 
-Command = OnTile | OnCell | Drag | Fault | Tap | Pause | Speed | Seek | Request | Lay | Load
+Handiwork = OnTile | OnCell | Drag | Fault | Tap | Save
+Command = Handiwork | Pause | Speed | Seek | Request | Lay | Load
 
 _ACTION: TypeAdapter[Action] = TypeAdapter(ActionField)
 _ADAPTER: TypeAdapter[Command | Look] = TypeAdapter(
