@@ -13,7 +13,7 @@ from hextools.web.host import Host
 from hextools.web.server import LOOPBACK, listen, make_server
 
 # Only a failing test ever waits this long.
-PATIENCE_S = 90
+PATIENCE_S = int(os.environ.get("HEXTILE_TEST_PATIENCE_S", "90"))
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ def serve(tmp_path):
     """Serves a scenario with the given keys, and returns the server's host and port."""
     with ExitStack() as stack:
 
-        def start(**keys):
-            server = make_server(Host(Scenario(**keys), tmp_path))
+        def start(host_options=None, **keys):
+            server = make_server(Host(Scenario(**keys), tmp_path, **(host_options or {})))
             listener = stack.enter_context(listen(0))
             address = f"{LOOPBACK}:{listener.getsockname()[1]}"
             thread = Thread(target=server.run, args=[[listener]])
