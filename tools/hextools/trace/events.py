@@ -4,14 +4,16 @@ import json
 from typing import Any, Protocol, TextIO
 
 from hexsim import LogLine, Observer, SimTile, Table
+from hextile.frames import ACK, DATAGRAM, unseal
+from hextile.moods import CALM, DROWSY, STIRRED
 
 _DAMAGE = ("corrupt", "garble", "truncate", "duplicate")
-# By the top three bits of a frame's second byte; see hextile.face.
-_FRAME_KINDS = ("value", "value", "value", "datagram", "ack", "unknown", "unknown", "unknown")
+_STORED_KINDS = {CALM: "value", STIRRED: "value", DROWSY: "value", DATAGRAM: "datagram", ACK: "ack"}
 
 
 def kind_of(frame: bytes) -> str:
-    return _FRAME_KINDS[frame[1] >> 5]
+    """Return a trace's word for a frame. Stored traces fix these words; `decode` has finer ones."""
+    return _STORED_KINDS.get(unseal(bytearray(frame)), "unknown")
 
 
 class Writer(Protocol):

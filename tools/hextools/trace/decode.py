@@ -1,0 +1,69 @@
+"""Says what a frame holds, in words. Every offset and flag is the firmware's own."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hexloader import handover
+from hextile.cluster.advert import ADVERT_BYTES
+from hextile.frames import ACK, DATAGRAM, NO_FRAME, find_frame, unseal
+from hextile.moods import CALM, DROWSY, STIRRED
+from hextools.trace.game_fields import Field, advert_fields, transfer_fields
+from hexwatch import summons
+from hexwatch.greeting import GREETING
+
+_MOODS = {CALM: "calm", STIRRED: "stirred", DROWSY: "drowsy"}
+# By accent: who speaks in it, and the frame with which it summons a neighbour.
+_SERVICES = {handover.ACCENT: ("loader", handover.CALL), summons.ACCENT: ("monitor", summons.CALL)}
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """docs/traces.md lists the kinds and their fields.
+
+    Attributes:
+        fields: Each is a name and its text.
+        payload: What was given to `set_value`, `set_beacon` or `send`, without the link's bytes.
+    """
+
+    kind: str
+    fields: tuple[tuple[str, str], ...]
+    payload: bytes
+
+
+def decode(frame: bytes, is_game: bool = False) -> Decoded:
+    """Take any bytes. `is_game` says that their sender is a game's board tile or AI tile."""
+    payload = bytearray()
+    accent = find_frame(bytearray(frame), payload)
+    if accent == NO_FRAME or payload != frame:
+        return Decoded("garbage", (), b"")
+    code = unseal(payload)
+    # Only the first release's games have no accent, and their adverts are laid out otherwise.
+    is_game = is_game and accent != 0 and accent not in _SERVICES
+    kind, fields, data = _read(code, payload, is_game)
+    if accent in _SERVICES:
+        service, call = _SERVICES[accent]
+        if frame == call:
+            kind, fields = "call", ()
+        elif code == GREETING and accent == summons.ACCENT:
+            kind, fields = "greeting", ()
+        return Decoded(service, (("frame", kind), *fields), bytes(data))
+    if accent and not is_game:
+        fields = (*fields, ("accent", f"{accent:04x}"))
+    return Decoded(kind, tuple(fields), bytes(data))
+
+
+def _read(code: int, payload: bytearray, is_game: bool) -> tuple[str, Iterable[Field], bytearray]:
+    """Return a frame's kind, its fields, and the part of its payload that is not the link's."""
+    if code in _MOODS:
+        mood = ("mood", _MOODS[code])
+        if is_game and len(payload) == ADVERT_BYTES:
+            return "advert", (*advert_fields(payload), mood), payload
+        if len(payload) == 1:
+            return "value", (("value", str(payload[0])), mood), payload
+        return "beacon", (mood,), payload
+    data, sequence = payload[:-1], ("sequence", str(payload[-1]))
+    if code == DATAGRAM:
+        return "datagram", (sequence, *(transfer_fields(data) if is_game else ())), data
+    if code == ACK:
+        return "acknowledgement", (sequence,), bytearray()
+    return "unknown", (("kind", str(code)),), payload
