@@ -148,7 +148,7 @@ def visit(browser, serve):
             context = stack.enter_context(browser.new_context(reduced_motion="reduce", **options))
             context.set_default_timeout(PATIENCE_S * 1000)
             page = context.new_page()
-            page.on("pageerror", complaints.append)
+            page.on("pageerror", lambda error: complaints.append(error))
             page.on("console", lambda entry: entry.type == "error" and complaints.append(entry))
             page.on("request", lambda sent: address in sent.url or complaints.append(sent))
             page.goto(f"http://{address}/")
