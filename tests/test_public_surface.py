@@ -62,7 +62,7 @@ INTERNAL = {
     "Member": "__init__ announce chart game grid lobby map phase poll version",
     "AiApp": "guest mind",
     "Game": "own_mind",
-    "SimTile": "__init__ allow_watching board keep_code_in_flash machine",
+    "SimTile": "__init__ allow_watching board keep_code_in_flash machine roots",
     "Table": "boot_from_flash explain images plug_in",
     "Firmware": "borrowed source_of",
     "Faults": "harms_frames",

@@ -5,17 +5,22 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import Any
 
+from hexsim.board import probes
 from hexsim.board.clock import TICKS_PERIOD
 from hexsim.board.console import Console
 from hexsim.board.pinout import PinName, Pinout
-from hexsim.board.pins import FULL_SCALE, PinState
+from hexsim.board.pins import PinState
 from hexsim.board.virtual import VirtualBoard
-from hexsim.engines.base import Boot, Engine, Machine, Peeked
+from hexsim.button import CLICK_DOWN_S, Button
+from hexsim.engines.base import Boot, Debuggable, Engine, HeapUse, Machine, Peeked
+from hexsim.engines.views import Roots
 from hexsim.errors import FirmwareError, InputError, PowerLostError
 from hexsim.firmware import Firmware
 from hexsim.geometry import Cell
 from hexsim.images import Images
+from hexsim.inspection.copies import copy_at
 from hexsim.links import Network
 from hexsim.log import Log, LogLine
 from hexsim.lookout import Describe, Lookout
@@ -27,11 +32,6 @@ from hexwatch.records import about
 
 _MAX_BOOT_S = 0.1
 _MAX_TO_WRAP_MS = 20_000
-
-_CLICK_DOWN_S = 0.06
-_CLICK_UP_S = 0.1
-# Longer than the firmware waits for another click, even on a slow clock.
-_GESTURE_GAP_S = 0.45
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class SimTile:
         self._clock_ms = clock_ms
         self._power_cycles = 0
         self._is_on = False
-        self._hand_free_s = 0.0
+        self._debugged: Debuggable | None = None
         console = Console(self._print, self._print_unfinished)
         self._board = board = VirtualBoard(
             self._timeline, self.serial, surroundings.pinout, console
@@ -96,6 +96,7 @@ class SimTile:
             self, number, firmware, self._timeline, surroundings.network, board, self._failed
         )
         self._starter = Starter(board, surroundings.images, self._timeline, self._restart)
+        self._button = Button(self._port, self._timeline, surroundings.network, self._starter.feel)
         self._lookout: Lookout | None = None
         self._last_crash: tuple[Firmware, FirmwareError] | None = None
 
@@ -132,48 +133,60 @@ class SimTile:
         """A copy of what is saved on its flash, by path. Modules are there once apps can spread."""
         return self._board.flash.files
 
+    @property
+    def heap(self) -> HeapUse | None:
+        """Its heap now, or as it crashed. None while it is off, or if its engine counts none."""
+        return self._debugged.heap_use() if self._debugged and self._is_on else None
+
     def pin(self, pin: PinName) -> PinState:
         """Probe a free pin, given by its number or name."""
-        return self._board.pins.probe(self._free_pin(pin))
+        return probes.probe(self._board.pins, pin)
 
     def set_pin(self, pin: PinName, value: int | None = None, *, analog: int | None = None) -> None:
         """Apply a level of 0 or 1 to a free pin, or an ADC's reading. With neither, let go."""
-        applied, number = self._board.pins.applied, self._free_pin(pin)
-        if value is None and analog is None:
-            applied.pop(number, None)
-        elif analog is None and value in (0, 1):
-            applied[number] = FULL_SCALE * (value or 0)
-        elif value is None and isinstance(analog, int) and 0 <= analog <= FULL_SCALE:
-            applied[number] = analog
-        else:
-            raise InputError(f"a pin takes a value of 0 or 1, or else analog, 0 to {FULL_SCALE:,}")
+        probes.apply(self._board.pins, pin, value, analog)
 
     def peek(self, path: str) -> Peeked:
         """Read an int, bool or bytes from the sketch's globals, as a debugger would."""
         machine = self.machine
         return machine.peek(path) if machine else None
 
+    def inspect(self, path: str = "") -> Any:
+        """Copy a variable of the sketch, such as `table["a"][-1].x`, or with no path all of them.
+
+        The tile cannot tell. One that has crashed is read as it was then. Raises `InputError` for
+        a path that leads nowhere, and for a tile that is off.
+        """
+        return copy_at(self.roots(), path)
+
+    def roots(self) -> Roots:
+        """For `hexsim.inspection`."""
+        if roots := self._debuggable().roots():
+            return roots
+        raise InputError(f"the tile at {self.cell} crashed before its sketch was imported")
+
     def after_tick(self, callback: Callable[[], None]) -> None:
         """Call back whenever this tile's firmware has run."""
         self._port.after_tick.append(callback)
 
     def press(self) -> None:
-        self._switch(True)
+        self._button.switch(True)
 
     def release(self) -> None:
-        self._switch(False)
+        self._button.switch(False)
 
     def click(self, count: int = 1) -> None:
         """Click once, or several times as one gesture, after any gesture still under way."""
-        self._gesture(count, _CLICK_DOWN_S)
+        self._button.gesture(count, CLICK_DOWN_S)
 
     def hold(self, seconds: float) -> None:
         """Hold the button down, after any gesture still under way."""
-        self._gesture(1, seconds)
+        self._button.gesture(1, seconds)
 
     def power_off(self) -> None:
         self._power_cycles += 1
         self._is_on = False
+        self._debugged = None
         self._port.stop()
         self._starter.power_off()
         self._board.power_off()
@@ -238,12 +251,27 @@ class SimTile:
                     clock_ms,
                     self._board,
                     link.collides,
+                    self._debug,
                 )
             )
         except FirmwareError as error:
             self._failed(error)
         else:
             self._port.start(machine)
+
+    def _debug(self, machine: Debuggable) -> None:
+        self._debugged = machine
+
+    def _debuggable(self) -> Debuggable:
+        if not self._is_on:
+            raise InputError(f"the tile at {self.cell} is off, or has yet to start")
+        if self._debugged:
+            return self._debugged
+        if self.error:
+            raise InputError(f"the tile at {self.cell} crashed, and left no memory to read")
+        raise InputError(
+            f"the tile at {self.cell} is a real board, or on another engine that offers only peek"
+        )
 
     def _overhear(self, face: int, data: bytes) -> bool:
         is_heard = self._starter.hear(face, data)
@@ -266,16 +294,6 @@ class SimTile:
     def _restart(self, after_s: float) -> None:
         self.power_off()
         self._timeline.after(after_s, self._board.while_powered(self.reboot))
-
-    def _free_pin(self, pin: PinName) -> int:
-        pinout = self._surroundings.pinout
-        try:
-            number = pinout.number(pin)
-        except ValueError as error:
-            raise InputError(str(error)) from None
-        if refusal := pinout.refusal(number):
-            raise InputError(refusal)
-        return number
 
     def _print(self, text: str) -> None:
         self._surroundings.log.add(self._line(text))
@@ -311,22 +329,3 @@ class SimTile:
             self.error = error
             self._last_crash = self.firmware, error
             self._surroundings.on_failure(self.cell, error)
-
-    def _gesture(self, presses: int, down_s: float) -> None:
-        if presses < 1 or down_s <= 0:
-            raise InputError("a gesture needs at least one press of some length")
-        timeline = self._timeline
-        start_s = max(self._hand_free_s - timeline.seconds, 0)
-        for _ in range(presses):
-            timeline.after(start_s, self.press)
-            timeline.after(start_s + down_s, self.release)
-            start_s += down_s + _CLICK_UP_S
-        self._hand_free_s = timeline.seconds + start_s - _CLICK_UP_S + _GESTURE_GAP_S
-
-    def _switch(self, level: bool) -> None:
-        self._port.set_button(level)
-        self._starter.feel(level)
-        network = self._surroundings.network
-        for flip, at_us in enumerate(network.noise.bounces_us(network.faults)):
-            network.harm["bounce"] += 1
-            self._timeline.after(at_us / 1e6, partial(self._port.set_button, level == flip % 2))

@@ -1,14 +1,31 @@
 """What the table asks of an engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from hexsim.board.virtual import VirtualBoard
+from hexsim.engines.views import Roots
 from hexsim.firmware import Firmware
 
 Peeked = int | bool | bytes | None
+
+
+class HeapUse(NamedTuple):
+    """What is used includes any garbage not yet collected."""
+
+    used_bytes: int
+    limit_bytes: int
+
+
+class Debuggable(Protocol):
+    """A machine whose memory the host holds. It can still be read after a failure."""
+
+    def roots(self) -> Roots | None:
+        """Return None until the sketch has been imported."""
+
+    def heap_use(self) -> HeapUse | None: ...
 
 
 @dataclass(frozen=True)
@@ -23,6 +40,8 @@ class Boot:
     board: VirtualBoard
     takes_turns: bool = False
     """Whether its links collide, so that it needs the `Runtime` of `hextile.turns`."""
+    on_start: Callable[[Debuggable], None] = lambda _: None
+    """A machine that can be debugged says so before it runs anything, since its boot may fail."""
 
     def log(self, line: str) -> None:
         """Print a line, given without its newline."""

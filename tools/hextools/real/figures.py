@@ -91,7 +91,9 @@ class Estimator:
         self._board.power_on(boot.seed, boot.now_ms, 0)
         self._now_ms = boot.now_ms
         try:
-            self._twin = self._engine.boot(replace(boot, board=self._board))
+            self._twin = self._engine.boot(
+                replace(boot, board=self._board, on_start=lambda _: None)
+            )
         except FirmwareError as error:
             self.error = str(error)
 

@@ -12,7 +12,9 @@ import hextile
 from hexsim.board.halt import Halt
 from hexsim.engines.base import Boot, Peeked, Summons
 from hexsim.engines.cpython.importer import TileImporter
+from hexsim.engines.cpython.reader import CPythonReader
 from hexsim.engines.cpython.watchdog import Watchdog
+from hexsim.engines.views import Roots
 from hexsim.errors import FirmwareError
 from hextile import runtime, turns
 from hexwatch.agent import Agent
@@ -25,15 +27,18 @@ _getter = lru_cache(attrgetter)
 
 
 class _Machine:
-    __slots__ = ("_app", "_board", "_entry", "_runtime", "_sketch", "busy_us")
+    __slots__ = ("_app", "_board", "_entry", "_roots", "_runtime", "_sketch", "busy_us")
 
     def __init__(self, boot: Boot, compiled: dict[Path, CodeType]) -> None:
         self.busy_us = 0
         self._board = boot.board
         self._entry = str(boot.firmware.source_of(boot.firmware.module) or boot.firmware.module)
+        self._roots: Roots | None = None
+        boot.on_start(self)
         try:
             importer = TileImporter(boot.firmware, boot.board, compiled)
             self._sketch = importer.load_sketch()
+            self._roots = Roots(CPythonReader(), self._sketch, None)
             self._app: runtime.Runtime = (turns if boot.takes_turns else runtime).Runtime(
                 self._sketch,
                 boot.serial,
@@ -43,6 +48,7 @@ class _Machine:
                 importer.open,
             )
             self._runtime: runtime.Runtime | Agent = self._app
+            self._roots = self._roots._replace(tile=self._app.tile)
             # The firmware may have swallowed it with a bare `except`.
             if self._board.halt:
                 raise self._board.halt
@@ -82,6 +88,12 @@ class _Machine:
             return _getter(path)(self._sketch)
         except Exception:
             return None
+
+    def roots(self) -> Roots | None:
+        return self._roots
+
+    def heap_use(self) -> None:
+        """This engine counts none."""
 
     def load_agent(self, summons: Summons) -> Agent:
         app = self._app if summons.has_app else None

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from hexsim.bundle import RUNTIME, TURNS
-from hexsim.engines.base import Boot, Peeked, Summons
+from hexsim.engines.base import Boot, HeapUse, Peeked, Summons
 from hexsim.engines.micropython.agent import VmAgent
 from hexsim.engines.micropython.failure import explain
 from hexsim.engines.micropython.files import PORT, Files
 from hexsim.engines.micropython.objects import NONE
+from hexsim.engines.micropython.reader import MicroPythonReader
 from hexsim.engines.micropython.viper_time import ViperTime
 from hexsim.engines.micropython.vm import GuestError, Vm
+from hexsim.engines.views import Roots
 
 _INBOX_BYTES = 32
 # Collecting costs more than most ticks, so a little garbage may wait.
@@ -33,6 +35,8 @@ class MicroPythonMachine:
         self._port = self._objects.module(PORT)
         self._inbox = self._of_port("inbox")
         self._slots = self._objects.field(self._of_port("slots"), 3)
+        self._roots: Roots | None = None
+        boot.on_start(self)
         try:
             self._boot(boot)
         except GuestError as error:
@@ -75,7 +79,13 @@ class MicroPythonMachine:
 
     def heap_used_bytes(self) -> int:
         """Return how much of `heap_bytes` is taken, with any garbage not yet collected."""
-        return self._vm.heap.used_bytes()
+        return self._vm.last_used_bytes or self._vm.heap.used_bytes()
+
+    def heap_use(self) -> HeapUse:
+        return HeapUse(self.heap_used_bytes(), self.heap_bytes)
+
+    def roots(self) -> Roots | None:
+        return self._roots
 
     def load_agent(self, summons: Summons) -> VmAgent | None:
         try:
@@ -107,10 +117,12 @@ class MicroPythonMachine:
         except KeyError:
             message = "MicroPython has a module of this name built in; rename the sketch"
             raise GuestError("ImportError", message, []) from None
+        self._roots = Roots(MicroPythonReader(self._objects, vm.heap.start), self._sketch, None)
         self._fill_slots(self._objects.module(TURNS if boot.takes_turns else RUNTIME), self._sketch)
         self._fill_inbox(boot.serial)
         vm.limit_stack()
         vm.call("start", boot.seed, boot.airtime_ms, boot.now_ms)
+        self._roots = self._roots._replace(tile=self._own(self._of_port("runtime"), "tile"))
         self._finish_call(collect=True)
 
     def _call(self, function: str, *arguments: int) -> int:

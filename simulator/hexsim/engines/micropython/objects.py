@@ -65,6 +65,10 @@ class Objects:
             self._type_names[kind] = self.text(header >> 16)
         return self._type_names[kind]
 
+    def is_class(self, kind: int) -> bool:
+        """Return whether a type was made by a class statement."""
+        return bool(self.field(kind, 1) & _INSTANCE_TYPE_FLAG)
+
     def data(self, value: int) -> bytes:
         """Return the contents of a str, bytes or bytearray."""
         index = value >> 2

@@ -78,6 +78,7 @@ class Vm:
     Attributes:
         built_in: The simulator's own modules, and their classes and functions.
         fuel_limit: The work after which a call is stopped as an endless loop.
+        last_used_bytes: The heap in use when an exception ended the tile, or else 0.
     """
 
     def __init__(self, files: Files, heap_bytes: int, board: VirtualBoard) -> None:
@@ -89,7 +90,7 @@ class Vm:
         self._gauge = Gauge(self._wasm)
         self._starved_at: list[Frame] = []
         self._holds_lock = False
-        self._reserve = 0
+        self._reserve = self.last_used_bytes = 0
         self._system = System(self._wasm.bytes, files, board)
         self.objects = Objects(self._wasm.bytes)
 
@@ -272,6 +273,7 @@ class Vm:
             self._note_starvation()
         elif self._reserve:
             # The tile is lost. Describing the exception takes memory, and hangs without it.
+            self.last_used_bytes = self.heap.used_bytes()
             self._set(addresses.GC_LOCK_DEPTH, 0)
             self.heap.lift_limit()
             self._export("free", self._reserve)
