@@ -15,6 +15,7 @@ from hexsim.board.halt import Halt
 from hexsim.board.modules import STAND_INS
 from hexsim.board.virtual import VirtualBoard
 from hexsim.bundle import find_source, is_shipped, modules_of, rules_in
+from hexsim.engines.cpython import uncatchable
 from hexsim.engines.cpython.modules.builtin import NAMES, BuiltinModules, Output
 from hexsim.errors import FirmwareError
 from hexsim.firmware import Firmware, is_package, place_of
@@ -43,11 +44,11 @@ def _stamp_shared_rules(module: str, source: Path) -> None:
         getattr(import_module(module), name).fingerprint = number
 
 
-def _text(module: str, source: Path) -> bytes:
+def _compile(module: str, source: Path) -> CodeType:
     if module.partition(".")[0] in _SHARED_PACKAGES:
-        return source.read_bytes()
+        return compile(source.read_bytes(), source, "exec")
     try:
-        return simulated_source(module, source)
+        return uncatchable.compile_uncatchable(simulated_source(module, source), source)
     except FirmwareError as error:
         kind = ViperTypeError if error.error == "ViperTypeError" else SyntaxError
         raise kind(error.message, (error.file, error.line, None, None)) from None
@@ -68,6 +69,7 @@ class TileImporter:
         self._builtins = (
             vars(builtins)
             | pointers.BUILTINS
+            | uncatchable.BUILTINS
             | {
                 "__import__": self._import,
                 "const": const,
@@ -119,7 +121,7 @@ class TileImporter:
 
     def _run(self, source: Path, module: ModuleType) -> None:
         if source not in self._compiled:
-            self._compiled[source] = compile(_text(module.__name__, source), source, "exec")
+            self._compiled[source] = _compile(module.__name__, source)
         vars(module).update(__builtins__=self._builtins, __file__=str(source))
         exec(self._compiled[source], vars(module))
 

@@ -53,7 +53,7 @@ class Watchdog:
                     self._interrupt(thread, call)
 
     def _interrupt(self, thread: int, call: FrameType) -> None:
-        # Again and again, until one lands outside any bare `except:` of the sketch's.
+        # Again and again, since a finalizer or a module of the host's may swallow one.
         while self._call_in(thread) is call:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(thread), ctypes.py_object(EndlessLoop)
