@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 HEAVY = {
     *("dask", "matplotlib", "mpremote", "numpy", "PIL", "psutil", "pydantic", "rich", "serial"),
-    *("simpy", "starlette", "uvicorn", "wasmtime", "watchfiles"),
+    *("simpy", "starlette", "uvicorn", "wasmtime"),
 }
 
 

@@ -1,55 +1,62 @@
-"""Notices when a file that belongs to a sketch is saved, added or removed."""
+"""Notices when a file that belongs to a sketch is saved, added or removed.
 
-import os
-from asyncio import Event
-from collections.abc import Callable, Collection
+It looks the files up afresh each time. A system's notifications are tied to a folder as it was,
+and miss one that is made anew, a link that is pointed elsewhere, and a mounted drive.
+"""
+
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
+from threading import Event
 
-from watchfiles import awatch
+from hexsim import InputError
+from hexsim.folder import contents_of
+from hextools.apps import find_app
+from hextools.scenario import Scenario
 
-from hexsim import Firmware, InputError
-from hexsim.firmware import LIBRARY, place_of
-from hexsim.folder import DATA, contents_of
+Stamps = dict[Path, tuple[int, ...]]
+"""For each file, numbers that change when it is saved."""
 
-# More would not fit a tile.
-_MAX_FOLDERS = 256
-
-
-async def watch_sketches(
-    sketches: Collection[Firmware], on_save: Callable[[], None], stop: Event
-) -> None:
-    files = _files(sketches)
-    while sketches and not stop.is_set():
-        # Folders, since many editors save by replacing the file.
-        folders = _folders(sketches, files)
-        if not folders:
-            return
-        async for changes in awatch(*folders, recursive=False, stop_event=stop, watch_filter=None):
-            before, files = files, _files(sketches)
-            if files != before or any(Path(path) in files for _, path in changes):
-                on_save()
-            if _folders(sketches, files) != folders:
-                break
+_LOOK_S = 0.25
+_SETTLE_S = 0.05
 
 
-def _files(sketches: Collection[Firmware]) -> set[Path]:
-    found: set[Path] = set()
-    for sketch in sketches:
-        # A file may be gone for a moment while it is saved, and a run reports bad data.
-        with suppress(OSError, InputError):
-            modules, data = contents_of(sketch)
-            found.update(modules.values(), data.values())
-    return found
+class Edits:
+    """Follows every sketch that a scenario names. A game's code is read once, by the host too.
 
+    Attributes:
+        seen: The files as they were at the last save.
+        listeners: Called in turn after each save.
+    """
 
-def _folders(sketches: Collection[Firmware], files: set[Path]) -> set[Path]:
-    """Return the folders that hold the files, and those where a new one would belong."""
-    folders = {path.parent for path in files}
-    for sketch in sketches:
-        folders |= {sketch.root, place_of(sketch, sketch.module)}
-        for name in (DATA, LIBRARY):
-            below = islice(os.walk(sketch.root / name), _MAX_FOLDERS)
-            folders.update(Path(folder) for folder, _, _ in below)
-    return {folder for folder in folders if folder.is_dir()}
+    def __init__(self, scenario: Scenario, folder: Path) -> None:
+        parts = () if scenario.game else (scenario, *scenario.tiles, *scenario.actions)
+        self._names = {name for part in parts if (name := getattr(part, "firmware", None))}
+        self._folder = folder
+        self.seen = self._stamps()
+        self.listeners: list[Callable[[], None]] = []
+
+    def watch(self, stop: Event) -> None:
+        last = self.seen
+        while not stop.wait(_LOOK_S if last == self.seen else _SETTLE_S):
+            before, last = last, self._stamps()
+            # Only once they hold still, as an editor may save in several steps.
+            if before == last != self.seen:
+                self.seen = last
+                for listener in self.listeners:
+                    listener()
+
+    def _stamps(self) -> Stamps:
+        stamps: Stamps = {}
+        for name in self._names:
+            # Whatever keeps a sketch from being read, the run that follows reports it.
+            with suppress(OSError, InputError, RecursionError):
+                for path in self._files_of(name):
+                    status = path.stat()
+                    stamps[path] = status.st_ino, status.st_size, status.st_mtime_ns
+        return stamps
+
+    def _files_of(self, name: str) -> Iterator[Path]:
+        modules, data = contents_of(find_app(name, self._folder))
+        yield from modules.values()
+        yield from data.values()

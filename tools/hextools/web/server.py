@@ -8,7 +8,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 from typing import Any
 
 import uvicorn
@@ -24,7 +24,7 @@ from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
 
 from hexsim import InputError
 from hextools.textfile import MAX_FILE_BYTES
-from hextools.web.edits import watch_sketches
+from hextools.web.edits import Edits
 from hextools.web.host import Host
 from hextools.web.messages import Look, parse_message
 from hextools.web.viewer import Viewer
@@ -51,7 +51,7 @@ def listen(port: int) -> socket.socket:
         raise InputError(f"port {port}: {cause}; choose another with --port") from None
 
 
-def make_server(host: Host) -> uvicorn.Server:
+def make_server(host: Host, edits: Edits | None = None) -> uvicorn.Server:
     """Its `run([listener])` serves until it is interrupted."""
     # Windows may have it registered as plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
@@ -67,6 +67,7 @@ def make_server(host: Host) -> uvicorn.Server:
         lifespan=_running,
     )
     app.state.host = host
+    app.state.edits = edits or Edits(host.session.scenario, host.session.folder)
     config = uvicorn.Config(
         app,
         log_level="warning",
@@ -104,16 +105,15 @@ class _OwnPageOnly:
 @asynccontextmanager
 async def _running(app: Starlette) -> AsyncIterator[None]:
     host: Host = app.state.host
-    stage = host.session.stage
-    sketches = set() if stage.game else {tile.firmware for tile in host.session.live.tiles}
-    stop = asyncio.Event()
-    watching = asyncio.create_task(watch_sketches(sketches, host.restart, stop))
+    edits: Edits = app.state.edits
+    edits.listeners.append(host.restart)
+    stop = Event()
+    Thread(target=edits.watch, args=[stop], name="edits", daemon=True).start()
     table = Thread(target=host.run, name="table", daemon=True)
     table.start()
     yield
     host.stop()
     stop.set()
-    await watching
     # Real boards are let go next. A tile in an endless loop is not waited for.
     await asyncio.to_thread(table.join, _STOP_S)
 

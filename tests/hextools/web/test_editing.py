@@ -1,0 +1,142 @@
+"""What a page shows while its sketch is being edited."""
+
+import shutil
+
+import pytest
+
+from hexsim.engines.cpython import watchdog
+from hextools.stage.actions import Add, Remove
+from hextools.stage.setup import TileSetup
+
+GREEDY = """\
+def loop(tile):
+    while True:
+        try:
+            while True: pass
+        except BaseException:
+            pass
+"""
+
+
+def glow(color):
+    return f"def loop(tile):\n    tile.set_color(0x{color})\n"
+
+
+def glows(color):
+    return lambda view: set(view["lights"]) == {color * 6}
+
+
+def save(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+@pytest.fixture
+def sketch(tmp_path):
+    save(tmp_path / "sketch.py", glow("111111"))
+    return tmp_path / "sketch.py"
+
+
+@pytest.mark.parametrize(
+    ("engine", "source"),
+    [
+        ("cpython", GREEDY),
+        ("micropython", "import time\n" + GREEDY.replace("True: pass", "1: time.sleep(500)")),
+    ],
+    ids=["loop", "sleep"],
+)
+def test_a_stuck_line_is_named_and_the_next_save_recovers(
+    serve, visit, sketch, monkeypatch, engine, source
+):
+    monkeypatch.setattr(watchdog, "PATIENCE_S", 0.5)
+    tab = visit(serve(firmware="sketch.py", layout="line:3", engine=engine))
+    save(sketch, source)
+    tab.expect_text("#crashes", f'sketch.py", line {source.count(chr(10)) - 2}')
+    tab.expect_text("#pace", "paused")
+    save(sketch, glow("222222"))
+    tab.until("view.lights.every((six) => six.startsWith('222222')) && !view.crashes.length")
+    tab.until("!view.clock.paused")
+
+
+def test_a_save_keeps_the_view_and_the_numbers(serve, visit, sketch):
+    tab = visit(serve(firmware="sketch.py", layout="line:3"))
+    first, second, _ = tab.until("view.tiles")
+    tab.page.evaluate(
+        """async (commands) => {
+            const { send } = await import("/connection.js");
+            for (const [type, fields] of commands) send(type, fields);
+        }""",
+        [
+            ("remove", {"tile": first["id"]}),
+            ("add", {"cell": [0, -1]}),
+            ("slide", {"tiles": [second["id"]], "by": [0, 1]}),
+            ("rotate", {"tile": 3}),
+            ("lift", {"tile": 2}),
+        ],
+    )
+    tiles = tab.until("view.tiles.some((tile) => tile.lifted) && view.tiles")
+    fitted = tab.point((1, 1))
+    tab.page.keyboard.press("-")
+    zoomed = tab.point((1, 1))
+    assert zoomed != fitted
+    for color in "222222", "333333":
+        save(sketch, glow(color))
+        tab.until(f"view.lights.every((six) => six.startsWith('{color}'))")
+        assert tab.until("view.tiles") == tiles
+        assert tab.point((1, 1)) == zoomed
+
+
+def test_a_save_runs_a_scenario_again_whole(serve, join, sketch, tmp_path):
+    save(tmp_path / "own.py", glow("aaaaaa"))
+    save(tmp_path / "late.py", glow("bbbbbb"))
+    own = TileSetup(tile=(5, 5), firmware="own.py", heap="40K", clock_error=0.25)
+    actions = [Add(tile=(7, 7), firmware="late.py", at=0.1), Remove(tile=(0, 0), at=0.3)]
+    client = join(serve(firmware="sketch.py", cells=[(0, 0, 0)], tiles=[own], actions=actions))
+    client.look_until(lambda view: view["lights"] == ["aaaaaa" * 6, "bbbbbb" * 6])
+    save(tmp_path / "late.py", glow("cccccc"))
+    view = client.look_until(lambda view: view["lights"] == ["aaaaaa" * 6, "cccccc" * 6], tile=1)
+    assert view["marks"] == [{"ms": 100, "kind": "hand"}, {"ms": 300, "kind": "hand"}]
+    assert view["report"]["heap"]["limit"] == 40 * 1024
+    assert dict(view["report"]["facts"])["Clock"] == "+25.00%"
+
+
+def test_a_moved_tile_keeps_its_own_setup_and_the_table_its_faults(serve, join, sketch):
+    own = TileSetup(tile=(0, 0), clock_error=0.25)
+    client = join(serve(firmware="sketch.py", cells=[(0, 0, 0)], tiles=[own]))
+    client.send("slide", tiles=[0], by=[2, 0])
+    client.send("fault", name="loss", value=0.5)
+    client.look_until(lambda view: view["faults"]["loss"])
+    save(sketch, glow("222222"))
+    view = client.look_until(lambda view: glows("222222")(view) and view["report"], tile=0)
+    assert dict(view["report"]["facts"])["Clock"] == "+25.00%"
+    assert (view["tiles"][0]["cell"], view["faults"]["loss"]) == ([2, 0], 0.5)
+
+
+def test_saves_are_seen_after_the_folder_is_made_anew(serve, join, tmp_path):
+    save(tmp_path / "work/sketch.py", glow("111111"))
+    client = join(serve(firmware="work/sketch.py", layout="line:1"))
+    client.look_until(glows("111111"))
+    shutil.rmtree(tmp_path / "work")
+    assert "no such file" in client.receive("notice")
+    for color in "222222", "333333":
+        save(tmp_path / "work/sketch.py", glow(color))
+        client.look_until(glows(color))
+
+
+def test_a_module_is_seen_through_its_link(serve, join, sketch, tmp_path):
+    save(sketch, "from shade import loop\n")
+    save(tmp_path / "far/shade.py", glow("111111"))
+    (tmp_path / "shade.py").symlink_to("far/shade.py")
+    client = join(serve(firmware="sketch.py", layout="line:1"))
+    client.look_until(glows("111111"))
+    save(tmp_path / "far/shade.py", glow("222222"))
+    client.look_until(glows("222222"))
+
+
+def test_a_module_is_seen_when_it_comes_into_a_folder_made_before(serve, join, sketch, tmp_path):
+    save(sketch, "from parts.shade import loop\n")
+    (tmp_path / "parts").mkdir()
+    client = join(serve(firmware="sketch.py", layout="line:1"))
+    client.look_until(lambda view: view["crashes"])
+    save(tmp_path / "parts/shade.py", glow("222222"))
+    client.look_until(glows("222222"))
