@@ -77,6 +77,11 @@ class Game(ABC, Generic[PositionT]):
     """Its package's folder, if it was found by that and not by its name."""
 
     @property
+    def title(self) -> str:
+        """Its name as players read it."""
+        return self.name[:1].upper() + self.name[1:]
+
+    @property
     def address(self) -> str:
         """What finds this game again, in any process and from any folder."""
         return str(self.folder or self.name)
@@ -149,6 +154,20 @@ class Game(ABC, Generic[PositionT]):
     def clicks(self, move: Move) -> list[tuple[Cell, int]]:
         """Return the tiles that a person clicks for a move, each with its number of clicks."""
         return [(cell, 1) for cell in move]
+
+    def hint_for(self, position: PositionT, selection: int, cells: Sequence[Cell]) -> str:
+        """Return what to click next, given the selection that the tiles share."""
+        return self.hint
+
+    def objection_to(
+        self, click: tuple[Cell, int], position: PositionT, selection: int, cells: Sequence[Cell]
+    ) -> str | None:
+        """Return why the tiles refuse so many clicks on a cell, if that needs telling."""
+        return None
+
+    def shapes_in_hand(self, position: PositionT, player: int) -> Mapping[Move, bool]:
+        """Return the shapes that a player began with, if any, and whether each is left."""
+        return {}
 
     def baselines(self) -> Mapping[str, Callable[[str], Strategy[PositionT]]]:
         """Return host-side opponents by name. Each is made from the text after a colon, if any."""

@@ -58,6 +58,7 @@ class GameStage(Stage):
 
     Attributes:
         ai_tiles: The latest AI tile of each player.
+        being_set: The AI tiles that a hand is still clicking, with the player and AI that it wants.
         mapping_s: From the double click until every tile was ready to play.
         twin_tiles: Those that were laid for the setup's second game.
         abandoned: The games that a person has ended by a gesture or a spread, by their names.
@@ -72,6 +73,7 @@ class GameStage(Stage):
         with blaming("game"):
             self.game = find_game(setup.game or "", folder)
         self.ai_tiles: dict[int, SimTile] = {}
+        self.being_set: dict[SimTile, tuple[int, Ai]] = {}
         self.mapping_s = 0.0
         self.twin_tiles: list[SimTile] = []
         self.abandoned: set[tuple[int, int]] = set()
@@ -118,7 +120,9 @@ class GameStage(Stage):
             self._minds.watch(tile, ai)
 
         def script() -> Script:
+            self.being_set[tile] = player, ai
             yield from choose_on_ai_tile(tile, self.game, player, ai.level)
+            del self.being_set[tile]
             if tile.lifted and place not in table.tiles:
                 table.put(tile)
 

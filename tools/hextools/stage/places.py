@@ -1,9 +1,9 @@
 """Moves tiles about a table, and remembers where those that were taken away belong."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from hexsim import InputError, SimTile, Table
-from hexsim.geometry import Cell, neighbours
+from hexsim.geometry import Cell, hops_from, neighbours
 from hextools.fields import TileRef
 
 Pose = tuple[Cell, int]
@@ -24,11 +24,13 @@ class Places:
     Attributes:
         tiles: Every tile that has not been removed, by number.
         away: Where each lifted or split-off tile came from, the latest last.
+        joined: Where the tiles lay when a hand last found them in one piece, or first found them.
     """
 
     def __init__(self, table: Table) -> None:
         self.tiles: dict[int, SimTile] = {}
         self.away: dict[SimTile, Pose] = {}
+        self.joined: dict[SimTile, Cell] = {}
         self._table = table
 
     def find(self, name: TileRef) -> SimTile:
@@ -57,6 +59,21 @@ class Places:
                 raise InputError(f"a tile already lies at {name}")
             cells.append(name)
         return cells
+
+    def are_joined(self, tiles: Iterable[SimTile]) -> bool:
+        """Whether those of them that have not been removed all lie in one piece."""
+        kept = [tile for tile in tiles if tile.number in self.tiles]
+        if any(tile.lifted for tile in kept):
+            return False
+        piece = hops_from([tile.cell for tile in kept[:1]], self._table.tiles)
+        return all(tile.cell in piece for tile in kept)
+
+    def note_if_joined(self) -> None:
+        """Call before moving any."""
+        if self.are_joined(self.joined):
+            lying = self._table.tiles
+            known = [tile.cell for tile in self.joined if tile.number in self.tiles]
+            self.joined = {lying[cell]: cell for cell in hops_from(known or lying, lying)}
 
     def lift(self, tile: SimTile) -> None:
         self.away.setdefault(tile, (tile.cell, tile.rotation))

@@ -139,6 +139,8 @@ class Stage:
         """Act now, whatever the action's `at`. One that raises `InputError` has done nothing."""
         self.begin()
         disturbed = self.places.find_all(action.disturbs)
+        if disturbed:
+            self.places.note_if_joined()
         action.perform(self)
         self.disturbed.update(disturbed)
         self.done.append(action.changed(at=self.seconds))

@@ -2,38 +2,75 @@
 
 from time import monotonic
 
+from hexsim import InputError
 from hextools.layout import draw_picture
-from hextools.stage.actions import Release
 from hextools.web import messages
-from hextools.web.menu import layout_now
+from hextools.web.clicks import NO_CLICK_US, Clicks
+from hextools.web.mending import plan_repair
+from hextools.web.menu import layout_to_save
 from hextools.web.pace import Pace
 from hextools.web.session import Session
 from hextools.web.viewer import Viewer
+
+_LONG_PRESS_S = 2
 
 
 class Hands:
     def __init__(self, session: Session, pace: Pace) -> None:
         self._session = session
         self._pace = pace
+        self._clicks = Clicks(session, session.stage.game) if session.stage.game else None
+        if self._clicks:
+            session.after_run = self._clicks.tend
 
     def obey(self, viewer: Viewer, command: messages.Handiwork) -> None:
         """The table is at the moment that the page shows."""
         session = self._session
-        if isinstance(command, messages.OnTile) and command.type == "release":
-            viewer.holding.discard(command.tile)
         match command:
             case messages.Save():
-                viewer.give("layout.txt", draw_picture(layout_now(session.stage)))
+                viewer.give("layout.txt", draw_picture(layout_to_save(session.stage)))
+            case messages.Mend():
+                if not (actions := plan_repair(session.stage).actions()):
+                    raise InputError("The board is whole.")
+                for action in actions:
+                    session.act(action)
             case messages.Tap():
-                session.tap(command.tile, command.again)
-                self._pace.rest()
-                self._pace.keep_real(monotonic())
+                self._tap(viewer, command)
+            case messages.OnTile(type="press"):
+                session.press(command.tile)
+                viewer.holding.add(command.tile)
+            case messages.OnTile(type="release"):
+                self._release(viewer, command.tile, command.seconds)
             case _:
                 session.act(command.action(session.stage))
-                if isinstance(command, messages.OnTile) and command.type == "press":
-                    viewer.holding.add(command.tile)
 
     def let_go(self, viewer: Viewer) -> None:
         """Its page has closed."""
         for number in viewer.holding & self._session.stage.places.tiles.keys():
-            self._session.act(Release(tile=number))
+            self._session.release(number, 0)
+
+    def _tap(self, viewer: Viewer, tap: messages.Tap) -> None:
+        tile = self._session.stage.places.find(tap.tile)
+        if self._clicks and not tap.sure and self._clicks.minds(tile):
+            self._clicks.click(viewer, tile, tap.count, tap.again)
+        else:
+            self._session.tap(tap.tile, tap.again, tap.count)
+        self._pace.rest()
+        self._pace.keep_real(monotonic())
+
+    def _release(self, viewer: Viewer, number: int, seconds: float | None) -> None:
+        """The press lasts as long on the table as it did for the hand, however slow the table."""
+        session, clicks = self._session, self._clicks
+        viewer.holding.discard(number)
+        tile = session.stage.places.find(number)
+        if seconds is None:
+            session.release(number, 0)
+        elif seconds >= _LONG_PRESS_S:
+            # Even on a tile whose clock is slow.
+            session.release(number, max(round(seconds * 1e6), NO_CLICK_US))
+        elif clicks and clicks.minds(tile) and clicks.would_wait(tile):
+            # A slow click is still a click, so it is undone, and made again with care.
+            session.release(number, NO_CLICK_US)
+            clicks.click(viewer, tile, 1, again=False)
+        else:
+            session.release(number, round(seconds * 1e6))

@@ -20,7 +20,9 @@ from hextools.scenario import Scenario
 from hextools.stage.seats import usual_seat_count
 from hextools.stage.setup import SKETCH_LAYOUT
 from hextools.stage.stage import Stage
+from hextools.web.mending import game_under_way, homes_in
 from hextools.web.messages import Lay, Load
+from hextools.web.suiting import objection, offers, require_suited
 
 _OWN_LAYOUT = "own layout"
 
@@ -61,6 +63,9 @@ class Menu:
         games = [
             {
                 "name": game.name,
+                "title": game.title,
+                "shapes": offers(game),
+                "usualLevel": game.default_level,
                 "layout": game.default_layout,
                 "levels": list(game.level_names),
                 "minds": [mind for mind, name in self._minds.items() if name == game.name],
@@ -70,13 +75,15 @@ class Menu:
             for game in self._games.values()
         ]
         sketch = {
+            "shapes": {},
+            "usualLevel": 0,
             "layout": SKETCH_LAYOUT,
             "levels": [],
             "minds": [],
             "playerCounts": [],
             "seats": [],
         }
-        return games + [{"name": name, **sketch} for name in self._firmware]
+        return games + [{"name": name, "title": name, **sketch} for name in self._firmware]
 
     def describe(self, stage: Stage) -> dict[str, Any]:
         setup, game = stage.setup, stage.game
@@ -106,34 +113,47 @@ class Menu:
             raise InputError(f"no app is called {choice.app!r}")
         if choice.layout is None:
             layout = layout_now(stage)
-            keeps_pieces = len(layout.players) == len(choice.seats)
-            return scenario.with_cells(layout if keeps_pieces else layout.with_owners({}))
-        # A scenario would take any other name for a file's.
-        if named_layout(choice.layout, choice.seed) is None:
+            if game and not (choice.seats and len(game.players(layout)) == len(choice.seats)):
+                layout = layout.with_owners({})
+            scenario = scenario.with_cells(layout)
+        elif named := named_layout(choice.layout, choice.seed):
+            layout, scenario = named, scenario.changed(layout=choice.layout)
+        else:
+            # A scenario would take it for a file's name.
             raise InputError(f"no layout is called {choice.layout!r}")
-        return scenario.changed(layout=choice.layout)
+        if game and choice.seats:
+            require_suited(game, layout, len(choice.seats), "this layout")
+        return scenario
 
     def loaded(self, file: Load, stage: Stage) -> Scenario:
         parse = parse_position if file.name.lower().endswith(".json") else parse_picture
         layout = parse(file.text.removeprefix("\ufeff"), file.name)
         layout.require_size()
         scenario = cleared(stage).with_cells(layout)
-        if stage.game and stage.seats:
-            seats = [str(seat) for seat in stage.seats.values()]
-            count = len(stage.game.players(layout))
-            if count in stage.game.player_counts:
-                seats = (seats + seats[-1:] * count)[:count]
-            # Here, so that a refusal names the file.
-            stage.game.seat(layout, len(seats))
+        if stage.game and (seats := _seats_for(layout, stage.game, stage)):
+            require_suited(stage.game, layout, len(seats), file.name)
             scenario = scenario.changed(players=join_players(seats))
         return scenario
 
 
 def layout_now(stage: Stage) -> Layout:
     """Return the board as it lies, with the first piece that each tile holds for its cell."""
-    owners = {cell: _seat(tile) if stage.game else 0 for cell, tile in board_now(stage).items()}
+    pieces = _pieces_dealt(stage)
+    owners = {cell: _seat(tile, pieces) for cell, tile in board_now(stage).items()}
     layout = Layout("the table", owners)
     layout.require_size()
+    return layout
+
+
+def layout_to_save(stage: Stage) -> Layout:
+    """The same, or else raise `InputError`, if it would lack a tile or not load on this table."""
+    game, tiles = stage.game, stage.places.tiles.values()
+    if len(board_now(stage)) < sum(not is_ai_app(game, tile.firmware) for tile in tiles):
+        raise InputError("The layout was not saved: put the lifted tile down first.")
+    layout = layout_now(stage)
+    seats = _seats_for(layout, game, stage) if game else []
+    if game and seats and (cause := objection(game, layout, len(seats))):
+        raise InputError(f"The layout was not saved, as it would not load: {cause}.")
     return layout
 
 
@@ -149,9 +169,29 @@ def _seat_name(game: Game[Any], ai: Ai | None) -> str:
     return ai.name if ai.is_own else game.level_names[ai.level - 1]
 
 
-def _seat(tile: SimTile) -> int:
+def _seats_for(layout: Layout, game: Game[Any], stage: Stage) -> list[str]:
+    """Return the table's seats, fitted to a layout. Pieces need players, so hands take them."""
+    seats = [str(seat) for seat in stage.seats.values()]
+    if not seats and layout.players:
+        seats = ["open"] * game.player_counts[0]
+    count = len(game.players(layout))
+    return (seats + seats[-1:] * count)[:count] if count in game.player_counts else seats
+
+
+def _pieces_dealt(stage: Stage) -> dict[SimTile, int]:
+    """For tiles that cannot say: a sketch's, and any that has lost its place in a game."""
+    if not stage.game:
+        first = dict(enumerate(stage.layout.owners.values()))
+        return {tile: first.get(number, 0) for number, tile in stage.places.tiles.items()}
+    record = game_under_way(stage)
+    return (
+        {tile: record.layout.owners[at] for tile, at in homes_in(record).items()} if record else {}
+    )
+
+
+def _seat(tile: SimTile, dealt: dict[SimTile, int]) -> int:
     seen = Readout(tile)
-    return read_map(seen).owners[tile.cell] if seen.version else seen.seat
+    return read_map(seen).owners[tile.cell] if seen.version else dealt.get(tile, seen.seat)
 
 
 def cleared(stage: Stage) -> Scenario:

@@ -26,11 +26,18 @@ class Look(Section):
 
 
 class Tap(Section):
-    """A short press. `again` says that it came soon enough to join the last in one gesture."""
+    """Short presses.
+
+    Attributes:
+        again: Whether they came soon enough to join the last in one gesture.
+        sure: Whether to make them at once, even if that harms a game.
+    """
 
     type: Literal["tap"]
     tile: TileId
+    count: Annotated[StrictInt, Field(ge=1, le=3)] = 1
     again: StrictBool = False
+    sure: StrictBool = False
 
 
 class Act(Section):
@@ -50,6 +57,8 @@ class Act(Section):
 
 
 class OnTile(Act):
+    """The `seconds` of a release are how long the hand held the button."""
+
     type: Literal["press", "release", "lift", "remove", "reboot", "click", "hold", "rotate", "put"]
     tile: TileId
     count: Annotated[StrictInt, Field(ge=1, le=10)] | None = None
@@ -115,6 +124,10 @@ class Save(Section):
     type: Literal["save"]
 
 
+class Mend(Section):
+    type: Literal["mend"]
+
+
 class Lay(Section):
     """Starts afresh. `app` is on the menu, and `layout` is a shape's name or None to keep it."""
 
@@ -134,7 +147,7 @@ class Load(Section):
     text: Annotated[str, Field(max_length=MAX_FILE_BYTES)]
 
 
-Handiwork = OnTile | OnCell | Drag | Fault | Tap | Save
+Handiwork = OnTile | OnCell | Drag | Fault | Tap | Save | Mend
 Command = Handiwork | Pause | Speed | Seek | Request | Lay | Load
 
 _ACTION: TypeAdapter[Action] = TypeAdapter(ActionField)

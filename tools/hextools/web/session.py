@@ -29,6 +29,7 @@ class Session:
 
     Attributes:
         end_us: The furthest time reached. Before it, the table replays what was done.
+        after_run: Called whenever time has passed, for a hand that waits to press a button.
     """
 
     def __init__(self, scenario: Scenario, folder: Path, **stage_options: Any) -> None:
@@ -39,7 +40,9 @@ class Session:
         self.end_us = round(scenario.end_s * 1e6) if scenario.actions else 0
         self._future: list[Action] = sorted(scenario.actions, key=_time_us)
         self._old_marks: set[Mark] = set()
+        self._pressed_us: dict[int, int] = {}
         self._released_us: dict[int, int] = {}
+        self.after_run: Callable[[], None] = lambda: None
 
     @property
     def stage(self) -> Stage:
@@ -66,6 +69,7 @@ class Session:
             self.live.run_to(at_us)
         finally:
             self.end_us = max(self.end_us, self.now_us)
+        self.after_run()
 
     def rewind(self, on_step: Callable[[], None] = lambda: None) -> None:
         """Go back to the beginning, keeping all that was done as the future."""
@@ -82,18 +86,31 @@ class Session:
         self.stage.apply(action)
         self._leave_replay(before)
 
-    def tap(self, number: int, again: bool) -> None:
-        """Press and release a button, spaced in simulated time as the hand meant it."""
+    def tap(self, number: int, again: bool, count: int = 1) -> int:
+        """Click a button, spaced in simulated time as the hand meant it. Return when that ends."""
+        for index in range(count):
+            self.press(number, again or index > 0)
+            up_us = self.release(number)
+        return up_us
+
+    def press(self, number: int, again: bool = False) -> None:
+        """Press a button once the hand is free, and unless `again`, as a new gesture."""
         self._require_room()
         self.stage.places.find(number)
         self._leave_replay(self.stage.done)
         free_us = [self.now_us, *(at + _BETWEEN_TAPS_US for at in self._released_us.values())]
         if not again and number in self._released_us:
             free_us.append(self._released_us[number] + _BETWEEN_GESTURES_US)
-        down_us = max(free_us)
-        self._released_us[number] = up_us = down_us + _TAP_US
+        self._pressed_us[number] = down_us = max(free_us)
         insort(self._future, Press(tile=number).changed(at=down_us / 1e6), key=_time_us)
+
+    def release(self, number: int, held_us: int = _TAP_US) -> int:
+        """Let a button go once it has been down for that long. Return when that is."""
+        self._leave_replay(self.stage.done)
+        down_us = self._pressed_us.pop(number, self.now_us - held_us)
+        self._released_us[number] = up_us = max(down_us + held_us, self.now_us)
         insort(self._future, Release(tile=number).changed(at=up_us / 1e6), key=_time_us)
+        return up_us
 
     def marks(self) -> set[Mark]:
         stage = self.stage
@@ -132,6 +149,7 @@ class Session:
         ]
         self.end_us = self.now_us
         self._old_marks.clear()
+        self._pressed_us.clear()
         self._released_us.clear()
 
 

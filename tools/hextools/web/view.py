@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from hextools.checks.readout import Readout
+from hextools.web.flags import Flags
 from hextools.web.messages import Look
 from hextools.web.report import crashes, log_lines, report_on
 from hextools.web.scoreboard import Scoreboard
@@ -19,6 +20,7 @@ _SIX_COLORS = "%06x" * 6
 class Describer:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._flags = Flags()
         self._scoreboard = Scoreboard(session.stage.game) if session.stage.game else None
 
     def lights(self) -> Sections:
@@ -34,6 +36,7 @@ class Describer:
                     "lifted": tile.lifted,
                     "ai": bool(scoreboard and scoreboard.is_ai(tile)),
                     "crashed": bool(tile.error),
+                    **self._flags.of(tile, live.stage),
                 }
                 for tile in tiles
             ],
@@ -52,7 +55,7 @@ class Describer:
         inspected = None if look.tile is None else session.stage.places.tiles.get(look.tile)
         last_lines = list(islice(reversed(table.log), _LOG_LINES))[::-1]
         scoreboard = self._scoreboard
-        standing = scoreboard and scoreboard.read(tiles)
+        standing = scoreboard and scoreboard.read(tiles, live.stage)
         thoughts = live.thoughts if "thoughts" in look.extras else None
         return {
             "standing": standing,

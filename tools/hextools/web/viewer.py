@@ -45,6 +45,13 @@ class Viewer:
         self._text_due_s = now_s + _TEXT_S
         return True
 
+    def tell(self, text: str) -> None:
+        self.post({"notice": text})
+
+    def ask(self, text: str, *, yes: str, no: str, message: dict[str, Any]) -> None:
+        """The page sends `message` back if the answer is yes."""
+        self.post({"question": {"text": text, "yes": yes, "no": no, "message": message}})
+
     def give(self, name: str, text: str) -> None:
         self.post({"file": {"name": name, "text": text}})
 

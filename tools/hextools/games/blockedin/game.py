@@ -1,12 +1,12 @@
 """Ties BlockedIn's firmware to its referee."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
 from hexgames.blockedin.pieces import POLYHEXES, ROW_BYTES
 from hexgames.blockedin.squares import POLYOMINOES
-from hexsim.geometry import Cell, hops_from
+from hexsim.geometry import Cell, hops_from, neighbours
 from hextools.games.blockedin.referee import BlockedInPosition
 from hextools.games.blockedin.shapes import Shape, pieces, shape_of
 from hextools.games.game import Game, IllegalMoveError, Move
@@ -19,6 +19,7 @@ FEWEST_TILES = 12
 
 class BlockedIn(Game[BlockedInPosition]):
     name = "blockedin"
+    title = "BlockedIn"
     package = "hexgames.blockedin"
     default_layout = "hex:4"
     arena_layout = "square:20"
@@ -26,7 +27,7 @@ class BlockedIn(Game[BlockedInPosition]):
     player_counts = range(2, 5)
     level_names = ("room", "utility", "blocker", "centre")
     default_level = 2
-    hint = "Click up to four joined tiles, one of them pulsing, then double-click to place them."
+    hint = "Click up to four joined tiles, one of them pulsing, in a shape that you have left."
 
     def seat(self, layout: Layout, players: int) -> Layout:
         require_board(self, layout, players, FEWEST_TILES)
@@ -76,6 +77,49 @@ class BlockedIn(Game[BlockedInPosition]):
         """A draft has to stay joined as it grows. A pass needs no click: the tiles make it."""
         joined = list(hops_from(move[:1], move))
         return [(cell, 1) for cell in joined] + [(cell, 2) for cell in joined[-1:]]
+
+    def hint_for(self, position: BlockedInPosition, selection: int, cells: Sequence[Cell]) -> str:
+        if not selection:
+            return self.hint
+        if flaw := self._flaw(position, selection, cells):
+            return f"{flaw} Add a tile, or click one again to take it back."
+        return "Double-click any tile to place this shape, or click on to change it."
+
+    def objection_to(
+        self,
+        click: tuple[Cell, int],
+        position: BlockedInPosition,
+        selection: int,
+        cells: Sequence[Cell],
+    ) -> str | None:
+        cell, count = click
+        if count > 1:
+            return self._flaw(position, selection, cells) if selection else None
+        if cell in position.owners:
+            return "That tile is covered already."
+        if position.layout.owners[cell] not in (0, position.turn):
+            return "That tile is kept for another player's first shape."
+        if any(position.owners.get(other) == position.turn for other in neighbours(cell)):
+            return "Your shapes may touch only at their corners, never along an edge."
+        return None
+
+    def shapes_in_hand(self, position: BlockedInPosition, player: int) -> Mapping[Move, bool]:
+        names = sorted(_piece_names(position.layout.square), key=len)
+        return {name: name in position.hands[player] for name in names}
+
+    def _flaw(self, position: BlockedInPosition, draft: int, cells: Sequence[Cell]) -> str | None:
+        """A draft is written as a move, and only ever lies on open cells."""
+        try:
+            move = self.read_move(draft, cells, position)
+        except IllegalMoveError:
+            return "These tiles make no shape."
+        if pieces(position.layout.square)[shape_of(move)] not in position.hands[position.turn]:
+            return "You have used this shape already."
+        try:
+            position.after(move)
+        except IllegalMoveError:
+            return "This shape covers no pulsing tile."
+        return None
 
 
 def _walks_on(cells: Sequence[Cell], square: bool) -> dict[int, list[Cell]]:

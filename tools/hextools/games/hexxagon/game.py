@@ -95,6 +95,11 @@ class Hexxagon(Game[HexxagonPosition]):
         origin, target = move
         return cells.index(origin) << 8 | cells.index(target)
 
+    def hint_for(self, position: HexxagonPosition, selection: int, cells: Sequence[Cell]) -> str:
+        if not selection:
+            return self.hint
+        return "Now click a lit empty tile: one step away clones the piece, two steps jump."
+
     def baselines(self) -> Mapping[str, Callable[[str], Strategy[HexxagonPosition]]]:
         return {
             "original-scored": partial(original.strategy, original.scored),

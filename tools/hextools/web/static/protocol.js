@@ -11,9 +11,15 @@
  * @property {boolean} lifted
  * @property {boolean} ai
  * @property {boolean} crashed
+ * @property {boolean} asleep
+ * @property {boolean} astray Whether Mend would move it, or put a tile beside it.
+ * @property {boolean} inHand Whether it stays lifted until someone puts it down.
  *
  * @typedef {object} App
  * @property {string} name
+ * @property {string} title
+ * @property {Record<number, Record<string, number[]>>} shapes By players: the least and most sizes.
+ * @property {number} usualLevel
  * @property {string} layout
  * @property {string[]} levels Empty unless it is a game.
  * @property {string[]} minds The user's own, which may take a seat too.
@@ -41,6 +47,8 @@
  * @property {boolean} lagging
  *
  * @typedef {object} Scoreboard
+ * @property {"lobby" | "turn" | "broken" | "over"} state
+ * @property {{player: number, shapes: {cells: Cell[], left: boolean}[]} | null} hand
  * @property {number} turn
  * @property {string} headline
  * @property {string} hint
