@@ -141,8 +141,13 @@ def connect_real(context: typer.Context) -> "RealBoards":
         return RealBoards()
     from hextools.real.connecting import real_boards
 
+    return context.with_resource(real_boards(*of_real_boards(context)))
+
+
+def of_real_boards(context: typer.Context) -> tuple[list[str], list[tuple[int, int]]]:
+    """Return the ports of `--real` and the cells of `--real-at`."""
     cells = [_cell(text) for text in context.params["real_at"] or ()]
-    return context.with_resource(real_boards(context.params["real"] or (), cells))
+    return list(context.params["real"] or ()), cells
 
 
 def _cell(text: str) -> tuple[int, int]:

@@ -1,9 +1,13 @@
 from contextlib import suppress
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hextools.commands import _options as options
+
+if TYPE_CHECKING:
+    from hextools.web.keeper import Post
 
 
 def serve(
@@ -34,23 +38,51 @@ def serve(
     import webbrowser
     from threading import Thread
 
-    from hextools.scenario.target import Target
-    from hextools.web.host import Host
-    from hextools.web.menu import ready_to_play
-    from hextools.web.server import LOOPBACK, listen, make_server
+    from hextools.web.keeper import Keeper
+    from hextools.web.listener import LOOPBACK, listen
 
-    target = Target.find(what, **options.of_the_table(context))
-    boards = options.connect_real(context)
-    with target.explaining():
-        scenario = target.scenario if target.file else ready_to_play(target.scenario)
-        host = Host(scenario, target.folder, **boards.stage_options)
-    boards.require_seated(host.session.stage)
-    with listen(port) as listener, suppress(KeyboardInterrupt):
+    def announce() -> None:
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
         typer.echo(f"The table is at {address} (Ctrl-C to stop)")
         if not no_browser:
             # Some browsers do not return until they are closed.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        make_server(host).run([listener])
-    for line in boards.lines():
-        typer.echo(line)
+
+    table = partial(_serve, what, options.of_the_table(context), *options.of_real_boards(context))
+    with listen(port) as listener:
+        Keeper(table, announce).run(listener)
+
+
+def _serve(
+    what: str, keys: dict[str, Any], ports: list[str], cells: list[tuple[int, int]], post: "Post"
+) -> None:
+    """In a process of its own, and again in a new one if a sketch hangs that."""
+    from threading import Thread
+
+    from hextools.real.connecting import real_boards
+    from hextools.scenario.target import Target
+    from hextools.web.edits import Edits
+    from hextools.web.host import Host
+    from hextools.web.menu import ready_to_play
+    from hextools.web.sentry import Sentry
+    from hextools.web.server import make_server
+
+    target = Target.find(what, **keys)
+    with real_boards(ports, cells) as boards:
+        with target.explaining():
+            scenario = target.scenario if target.file else ready_to_play(target.scenario)
+            folder = target.folder
+            if not scenario.game:
+                # The working folder too may be deleted and made anew.
+                scenario = scenario.with_paths(folder, lambda path: str(path.absolute()))
+            host = Host(scenario, folder, **boards.stage_options)
+        boards.require_seated(host.session.stage)
+        edits = Edits(scenario, folder)
+        server = make_server(host, edits)
+        sentry = Sentry(host, edits, post, **boards.stage_options)
+        stop = partial(setattr, server, "should_exit", True)
+        Thread(target=sentry.watch, args=[stop], name="sentry", daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server.run([post.listener])
+        for line in boards.lines():
+            typer.echo(line)

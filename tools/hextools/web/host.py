@@ -25,6 +25,7 @@ from hextools.web.viewer import Viewer
 
 _VIEW_S = 1 / 30
 _IDLE_S = 0.1
+_HELD_UP_S = 1
 _MOST_WAITING = 256
 
 
@@ -65,6 +66,28 @@ class Host:
     def restart(self) -> None:
         """Switch the tiles on afresh where they lie, if they run a sketch."""
         self._jobs.put((None, self._restart))
+
+    def resume(self, session: Session, serial: int) -> None:
+        """Before `run`: begin with the table of the server that this one replaces."""
+        self.session, self._serial = session, serial
+        self._jobs = Queue()
+        self._jobs.put((None, partial(self._take_up, session)))
+
+    @property
+    def serial(self) -> int:
+        return self._serial
+
+    @property
+    def is_held_up(self) -> bool:
+        return monotonic() > self._viewed_s + _HELD_UP_S
+
+    def admit_hold_up(self, notice: str | None) -> None:
+        """Tell the pages what the table's own thread is too busy to."""
+        for viewer in self._viewers:
+            if viewer.look:
+                viewer.show(viewer.look, {"clock": self._clock(monotonic()) | {"lagging": True}})
+        if notice:
+            self._tell(notice)
 
     def stop(self) -> None:
         self._stopped.set()

@@ -3,8 +3,6 @@
 import asyncio
 import json
 import mimetypes
-import os
-import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -26,10 +24,11 @@ from hexsim import InputError
 from hextools.textfile import MAX_FILE_BYTES
 from hextools.web.edits import Edits
 from hextools.web.host import Host
+from hextools.web.listener import LOOPBACK, listen
 from hextools.web.messages import Look, parse_message
 from hextools.web.viewer import Viewer
 
-LOOPBACK = "127.0.0.1"
+__all__ = ["LOOPBACK", "listen", "make_server"]
 
 _STATIC = Path(__file__).with_name("static")
 # Room for the largest layout file once JSON has escaped its line ends.
@@ -41,14 +40,6 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _STOP_S = 3
-
-
-def listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise InputError(f"port {port}: {cause}; choose another with --port") from None
 
 
 def make_server(host: Host, edits: Edits | None = None) -> uvicorn.Server:

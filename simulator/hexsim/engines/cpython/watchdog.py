@@ -13,7 +13,10 @@ from types import CodeType, FrameType
 
 from hexsim.board.halt import Halt
 
-PATIENCE_S = 3
+PATIENCE_S: float = 3
+INTERRUPTING = threading.Event()
+"""Set until the call has ended. One that is blocked outside Python may never do so."""
+
 _SAMPLE_S = 0.1
 _DEBUGGERS = ("bdb", "pydevd", "_pydevd")
 
@@ -53,12 +56,14 @@ class Watchdog:
                     self._interrupt(thread, call)
 
     def _interrupt(self, thread: int, call: FrameType) -> None:
+        INTERRUPTING.set()
         # Again and again, since a finalizer or a module of the host's may swallow one.
         while self._call_in(thread) is call:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(thread), ctypes.py_object(EndlessLoop)
             )
             time.sleep(_SAMPLE_S / 10)
+        INTERRUPTING.clear()
 
     def _call_in(self, thread: int) -> FrameType | None:
         """Return the outermost frame of the firmware, unless a debugger has stopped it."""
