@@ -4,6 +4,8 @@ MAX_TILES = 10_000
 MAX_LOG_LINES = 100_000
 MAX_LOG_BYTES = 16 << 20
 MAX_LINE_CHARACTERS = 65_536
+MAX_REPL_CHARACTERS = 2_000
+MAX_REPLY_CHARACTERS = 10_000
 
 PICO_HEAP_BYTES = 229_000
 """About what a Pico has free, and a tile's heap unless another is given."""

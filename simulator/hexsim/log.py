@@ -52,5 +52,23 @@ class Log(deque[LogLine]):
                 self.pop()
 
 
+class TileLog:
+    """One tile's way into the log. `place` gives its cell and the time in milliseconds."""
+
+    def __init__(self, log: Log, number: int, place: Callable[[], tuple[Cell, int]]) -> None:
+        self._log = log
+        self._number = number
+        self._place = place
+
+    def add(self, text: str) -> None:
+        self._log.add(LogLine(*self._place(), text))
+
+    def set_unfinished(self, text: str) -> None:
+        if text:
+            self._log.unfinished[self._number] = LogLine(*self._place(), text)
+        else:
+            self._log.unfinished.pop(self._number, None)
+
+
 def _size(line: LogLine) -> int:
     return len(line.text.encode())

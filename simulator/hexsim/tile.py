@@ -14,18 +14,20 @@ from hexsim.board.pinout import PinName, Pinout
 from hexsim.board.pins import PinState
 from hexsim.board.virtual import VirtualBoard
 from hexsim.button import CLICK_DOWN_S, Button
-from hexsim.engines.base import Boot, Debuggable, Engine, HeapUse, Machine, Peeked
+from hexsim.debugger import Debugger
+from hexsim.engines.base import Boot, Engine, HeapUse, Machine, Peeked
 from hexsim.engines.views import Roots
-from hexsim.errors import FirmwareError, InputError, PowerLostError
+from hexsim.errors import FirmwareError, PowerLostError
 from hexsim.firmware import Firmware
 from hexsim.geometry import Cell
 from hexsim.images import Images
 from hexsim.inspection.copies import copy_at
 from hexsim.links import Network
-from hexsim.log import Log, LogLine
+from hexsim.log import Log, TileLog
 from hexsim.lookout import Describe, Lookout
 from hexsim.misuse import explained
 from hexsim.port import Port
+from hexsim.repl import Repl
 from hexsim.starter import Starter
 from hexsim.timeline import Timeline
 from hexwatch.records import about
@@ -86,8 +88,11 @@ class SimTile:
         self._clock_ms = clock_ms
         self._power_cycles = 0
         self._is_on = False
-        self._debugged: Debuggable | None = None
-        console = Console(self._print, self._print_unfinished)
+        self._debugger = Debugger(lambda: f"the tile at {self.cell}")
+        self._log = TileLog(
+            surroundings.log, number, lambda: (self.cell, self._timeline.now_us // 1000)
+        )
+        console = Console(self._print, self._log.set_unfinished)
         self._board = board = VirtualBoard(
             self._timeline, self.serial, surroundings.pinout, console
         )
@@ -136,7 +141,7 @@ class SimTile:
     @property
     def heap(self) -> HeapUse | None:
         """Its heap now, or as it crashed. None while it is off, or if its engine counts none."""
-        return self._debugged.heap_use() if self._debugged and self._is_on else None
+        return self._debugger.heap_use()
 
     def pin(self, pin: PinName) -> PinState:
         """Probe a free pin, given by its number or name."""
@@ -161,9 +166,17 @@ class SimTile:
 
     def roots(self) -> Roots:
         """For `hexsim.inspection`."""
-        if roots := self._debuggable().roots():
-            return roots
-        raise InputError(f"the tile at {self.cell} crashed before its sketch was imported")
+        return self._debugger.roots()
+
+    def repl(self, code: str) -> str:
+        """Run code in the sketch's globals, with `tile`. Log it, and return what a REPL would show.
+
+        An exception or an endless loop is part of the reply. Raises `InputError` for a tile that
+        is not running, and for code of over 2,000 characters.
+        """
+        machine, repl = self._debugger.running(), Repl(self._port, self._board, self._log)
+        with self._engine.running():
+            return repl.run(machine, self.roots().reader, code, self._timeline.now_us)
 
     def after_tick(self, callback: Callable[[], None]) -> None:
         """Call back whenever this tile's firmware has run."""
@@ -186,7 +199,7 @@ class SimTile:
     def power_off(self) -> None:
         self._power_cycles += 1
         self._is_on = False
-        self._debugged = None
+        self._debugger.power_off()
         self._port.stop()
         self._starter.power_off()
         self._board.power_off()
@@ -234,6 +247,7 @@ class SimTile:
             return
         self.boots += 1
         self._is_on = True
+        self._debugger.power_on()
         self.error = None
         link = self._surroundings.network.profile
         self._board.power_on(seed, clock_ms, self.clock_error)
@@ -251,27 +265,13 @@ class SimTile:
                     clock_ms,
                     self._board,
                     link.collides,
-                    self._debug,
+                    self._debugger.attach,
                 )
             )
         except FirmwareError as error:
             self._failed(error)
         else:
             self._port.start(machine)
-
-    def _debug(self, machine: Debuggable) -> None:
-        self._debugged = machine
-
-    def _debuggable(self) -> Debuggable:
-        if not self._is_on:
-            raise InputError(f"the tile at {self.cell} is off, or has yet to start")
-        if self._debugged:
-            return self._debugged
-        if self.error:
-            raise InputError(f"the tile at {self.cell} crashed, and left no memory to read")
-        raise InputError(
-            f"the tile at {self.cell} is a real board, or on another engine that offers only peek"
-        )
 
     def _overhear(self, face: int, data: bytes) -> bool:
         is_heard = self._starter.hear(face, data)
@@ -296,22 +296,16 @@ class SimTile:
         self._timeline.after(after_s, self._board.while_powered(self.reboot))
 
     def _print(self, text: str) -> None:
-        self._surroundings.log.add(self._line(text))
+        self._log.add(text)
         if self._lookout:
             self._lookout.printed(text)
 
-    def _print_unfinished(self, text: str) -> None:
-        unfinished = self._surroundings.log.unfinished
-        if text:
-            unfinished[self.number] = self._line(text)
-        else:
-            unfinished.pop(self.number, None)
-
-    def _line(self, text: str) -> LogLine:
-        return LogLine(self.cell, self._timeline.now_us // 1000, text)
-
     def _failed(self, error: FirmwareError) -> None:
         self._is_on = not (self._board.is_resetting or isinstance(error, PowerLostError))
+        if self._is_on:
+            self._debugger.crashed()
+        else:
+            self._debugger.power_off()
         if self._board.is_resetting:
             reboot = self._board.while_powered(self.reboot)
             self._timeline.after(self._board.end_call() / 1e6, reboot)

@@ -170,15 +170,17 @@ def make_table(
     return table
 
 
-def check_scenario(path: str | Path, *, engine: str, folder: Path, strict: bool = False) -> None:
-    target = Target.find(str(folder / path))
+def check_scenario(
+    path: str | Path, *, engine: str, folder: Path, strict: bool = False, repl: bool = False
+) -> None:
+    target = Target.find(str(folder / path), repl=repl)
     scenario = target.scenario
     heaps = (scenario.heap, *(tile.heap for tile in scenario.tiles))
     name = scenario.engine or ("micropython" if scenario.cpu or any(heaps) else engine)
     # If MicroPython cannot be had, that is no fault of a line in the file.
     make_engine(name)
     with target.explaining():
-        outcome = run_scenario(scenario.changed(engine=name), target.folder)
+        outcome = run_scenario(scenario.changed(engine=name), target.folder, repl=repl)
         if strict:
             outcome.warnings, outcome.is_strict = warnings_of(scenario, target.folder), True
     if not outcome.ok:

@@ -1,7 +1,8 @@
 """Turns the bytes that a tile prints into lines."""
 
 from codecs import getincrementaldecoder
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from hexsim.limits import MAX_LINE_CHARACTERS
 
@@ -14,8 +15,21 @@ class Console:
         self._on_unfinished = on_unfinished
         self._decoder = getincrementaldecoder("utf-8")(errors="replace")
         self._unfinished = ""
+        self._diverted: bytearray | None = None
+
+    @contextmanager
+    def diverted(self) -> Iterator[bytearray]:
+        """Meanwhile, collect what is printed instead of showing it."""
+        self._diverted = bytearray()
+        try:
+            yield self._diverted
+        finally:
+            self._diverted = None
 
     def show(self, data: bytes) -> None:
+        if self._diverted is not None:
+            self._diverted += data
+            return
         before = self._unfinished
         *lines, rest = (before + self._decoder.decode(data)).split("\n")
         for line in lines:

@@ -46,7 +46,7 @@ class VirtualBoard:
         self.cut_at_write: int | None = None
         self._timeline = timeline
         self._serial = serial
-        self._console = console
+        self.console = console
         self._seed = self._draws = self._power_cycles = self._printed_bytes = 0
         self._effects: list[tuple[int, Callable[[], None]]] = []
 
@@ -60,7 +60,7 @@ class VirtualBoard:
         self._power_cycles += 1
         self.flash.power_off()
         self.pins.power_off()
-        self._console.power_off()
+        self.console.power_off()
 
     def time_writes(self) -> None:
         """Until the power goes, each change to the flash keeps the tile busy."""
@@ -108,7 +108,7 @@ class VirtualBoard:
         self._printed_bytes += len(data)
         if self._printed_bytes > PATIENCE_S * _USB_BYTES_A_SECOND:
             raise Halt("EndlessLoop", f"one call prints more than USB carries in {PATIENCE_S} s")
-        self._at_this_point(self._console.show, data)
+        self._at_this_point(self.console.show, data)
 
     def entropy(self, bits: int) -> int:
         self._draws += 1

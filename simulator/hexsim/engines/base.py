@@ -1,15 +1,18 @@
 """What the table asks of an engine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from hexsim.board.virtual import VirtualBoard
-from hexsim.engines.views import Roots
+from hexsim.engines.views import Reference, Roots
 from hexsim.firmware import Firmware
 
 Peeked = int | bool | bytes | None
+
+TYPED_FILE = "<string>"
+"""What tracebacks call typed code. MicroPython's `exec` leaves no choice."""
 
 
 class HeapUse(NamedTuple):
@@ -19,6 +22,23 @@ class HeapUse(NamedTuple):
     limit_bytes: int
 
 
+class Statement(NamedTuple):
+    """Typed code. Blank lines in the `source` keep it on its line."""
+
+    source: str
+    is_expression: bool
+    imports: Set[str]
+
+
+class Prompt(Protocol):
+    """Runs typed code in the sketch's globals, to which it lends `tile`."""
+
+    def run(self, statement: Statement) -> Reference:
+        """Return an expression's value, or None's. It lasts until the next call."""
+
+    def repr_of_result(self) -> Reference: ...
+
+
 class Debuggable(Protocol):
     """A machine whose memory the host holds. It can still be read after a failure."""
 
@@ -26,6 +46,9 @@ class Debuggable(Protocol):
         """Return None until the sketch has been imported."""
 
     def heap_use(self) -> HeapUse | None: ...
+
+    def prompt(self, imports: Set[str]) -> AbstractContextManager[Prompt]:
+        """The next tick then runs `loop`. The machine survives a `FirmwareError` from here."""
 
 
 @dataclass(frozen=True)

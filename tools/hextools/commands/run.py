@@ -29,6 +29,9 @@ def run(
     as_json: options.Json = False,
     board: options.Board = None,
     strict: options.Strict = False,
+    repl: Annotated[
+        bool, typer.Option("--repl", help="Run the code in a scenario's repl actions.")
+    ] = False,
     real: options.Real = None,
     real_at: options.RealAt = None,
 ) -> None:
@@ -49,10 +52,12 @@ def run(
         raise typer.BadParameter(
             "a real board's run cannot be repeated", param_hint="--engine both"
         )
-    target = Target.find(what, **settings)
+    target = Target.find(what, repl=repl, **settings)
     boards = options.connect_real(context)
     with target.explaining():
-        playback = Playback(target.scenario, target.folder, draws=True, **boards.stage_options)
+        playback = Playback(
+            target.scenario, target.folder, draws=True, allows_repl=repl, **boards.stage_options
+        )
         boards.require_seated(playback.stage)
         warnings = warnings_of(target.scenario, target.folder)
         stage = playback.stage

@@ -6,11 +6,12 @@ from typing import Annotated, Self, TypeVar
 
 from pydantic import BeforeValidator, StrictBool, model_validator
 
+from hextools.blame import ScenarioError
 from hextools.checks.expectations import Expectation
 from hextools.fields import Seconds, Section, Share
 from hextools.games.players import with_mind_path, with_mind_paths
 from hextools.games.registry import game_names, is_game
-from hextools.stage.actions import ActionField
+from hextools.stage.actions import ActionField, Repl
 from hextools.stage.setup import TableSetup
 from hextools.stage.stage import Stage
 
@@ -71,6 +72,16 @@ class Scenario(TableSetup):
     def _last_s(self) -> float:
         times = [action.at for action in self.actions]
         return max(times + [each.by or each.at or 0 for each in self.expect], default=0)
+
+    def require_no_code(self) -> None:
+        """Raise `ScenarioError` if an action would run code that the file itself holds."""
+        for index, action in enumerate(self.actions):
+            if isinstance(action, Repl):
+                raise ScenarioError(
+                    ("actions", index, "do"),
+                    "a repl action runs code on this computer, so it must be asked for: if you "
+                    "trust the file, give --repl to hextile run or serve, or repl=True in Python",
+                )
 
     def replaying(self, stage: Stage) -> Self:
         """Return a copy that does what has been done on a stage, to the same trace."""

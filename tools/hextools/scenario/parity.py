@@ -33,7 +33,13 @@ def run_against_cpython(playback: Playback, folder: Path) -> Outcome:
     """Run a playback up to its first difference from CPython, which is the outcome's breach."""
     if playback.scenario.cpu:
         raise ScenarioError(("cpu",), "only micropython models a processor, so engines must differ")
-    reference = Playback(playback.scenario, folder, make_engine("cpython"), draws=playback.draws)
+    reference = Playback(
+        playback.scenario,
+        folder,
+        make_engine("cpython"),
+        draws=playback.draws,
+        allows_repl=playback.stage.allows_repl,
+    )
     table = playback.stage.table
     with TemporaryFile() as spool:
         with _witnessing(reference.stage.table, lambda deed: marshal.dump(tuple(deed), spool)):

@@ -85,6 +85,8 @@ class Playback:
         draws: bool = False,
         **stage_options: Any,
     ) -> None:
+        if not stage_options.get("allows_repl"):
+            scenario.require_no_code()
         self.scenario = scenario
         self.stage = make_stage(scenario, folder, engine=engine, **stage_options)
         self.draws = draws
@@ -155,6 +157,9 @@ class Playback:
             return next(expectation.complaints(tiles, self._printed, made), None)
 
 
-def run_scenario(scenario: Scenario, folder: Path = Path()) -> Outcome:
-    """Run a scenario whose paths start at `folder`. A mistake in it raises `ScenarioError`."""
-    return Playback(scenario, folder, draws=True).run()
+def run_scenario(scenario: Scenario, folder: Path = Path(), *, repl: bool = False) -> Outcome:
+    """Run a scenario whose paths start at `folder`. A mistake in it raises `ScenarioError`.
+
+    So does a `repl` action, unless `repl` is set.
+    """
+    return Playback(scenario, folder, draws=True, allows_repl=repl).run()

@@ -31,8 +31,13 @@ class Target:
     options: frozenset[str]
 
     @classmethod
-    def find(cls, argument: str, *, loss: float | None = None, **options: Any) -> Self:
-        """Options override a file's keys of the same names, unless they are None."""
+    def find(
+        cls, argument: str, *, loss: float | None = None, repl: bool = False, **options: Any
+    ) -> Self:
+        """Options override a file's keys of the same names, unless they are None.
+
+        A file that holds code is refused, unless `repl` is set.
+        """
         path = Path(argument)
         file = path if path.suffix.lower() == ".toml" else None
         if file:
@@ -49,6 +54,9 @@ class Target:
             if value is not None
         }
         target = cls(path.stem or path.resolve().name, scenario, file, frozenset(changes))
+        if not repl:
+            with target.explaining():
+                scenario.require_no_code()
         if loss is not None:
             changes["faults"] = scenario.faults.changed(loss=loss)
         if "layout" in changes:

@@ -6,9 +6,10 @@ from operator import or_
 from random import Random
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field, StrictBool, StrictInt, model_validator
+from pydantic import Field, StrictBool, StrictInt, StrictStr, field_validator, model_validator
 
 from hexsim import InputError, SimTile
+from hexsim.limits import MAX_REPL_CHARACTERS
 from hextools.fields import (
     U16,
     CellField,
@@ -110,6 +111,26 @@ class SetPin(_OnTiles):
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
         tile.set_pin(self.pin, self.value, analog=self.analog)
+
+
+class Repl(Action):
+    """Runs code on a tile, if the stage allows that. The reply goes to `Stage.replies`."""
+
+    do: Literal["repl"] = "repl"
+    tile: TileField
+    code: StrictStr
+
+    @field_validator("code")
+    @classmethod
+    def _is_short(cls, code: str) -> str:
+        if len(code) > MAX_REPL_CHARACTERS:
+            raise ValueError(f"typed code has at most {MAX_REPL_CHARACTERS:,} characters")
+        return code
+
+    def perform(self, stage: Stage) -> None:
+        if not stage.allows_repl:
+            raise InputError("this table runs no typed code unless it is started with --repl")
+        stage.replies.append((self, stage.places.find(self.tile).repl(self.code)))
 
 
 class Add(_OnTiles):

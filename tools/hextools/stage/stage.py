@@ -55,6 +55,7 @@ class Stage:
         engine: What runs the tiles, in place of the setup's engine and heaps.
         engines: The same for the first tiles on particular cells.
         spare_engines: The same for the AI tiles, and then for the layout's cells from (0, 0) out.
+        allows_repl: Whether `repl` actions may run their code.
 
     Attributes:
         layout: The tiles as first laid, with their pieces if there are players.
@@ -63,6 +64,7 @@ class Stage:
         places: Finds tiles, and knows which are lifted or split off.
         start_us: The table's time at second 0.
         done: Every action so far, with the time that it was applied.
+        replies: Each `Repl` action so far, as it was given, with its output.
         disturbed: The tiles that an action has moved, cut off, stalled or rebooted.
         spreads: What the cable has read of each spread so far.
         on_step: Called every tenth of a simulated second while the stage waits.
@@ -81,12 +83,15 @@ class Stage:
         engines: Mapping[Cell, Engine] | None = None,
         table_type: type[Table] = Table,
         spare_engines: Sequence[Engine] = (),
+        allows_repl: bool = False,
     ) -> None:
         self.setup = setup
         self.seats: dict[int, Seat] = {}
         self.firmwares: set[Firmware] = set()
         self.start_us = 0
         self.done: list[Action] = []
+        self.allows_repl = allows_repl
+        self.replies: list[tuple[Any, str]] = []
         self.disturbed: set[SimTile] = set()
         self.spreads: list[Progress] = []
         self.on_step: Callable[[], None] = lambda: None

@@ -1,9 +1,9 @@
 """Drives `Runtime` directly, and turns whatever the firmware raises into a `FirmwareError`."""
 
 import traceback
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from functools import lru_cache
+from collections.abc import Iterator, Sequence, Set
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache, partial
 from operator import attrgetter
 from pathlib import Path
 from types import CodeType
@@ -12,6 +12,7 @@ import hextile
 from hexsim.board.halt import Halt
 from hexsim.engines.base import Boot, Peeked, Summons
 from hexsim.engines.cpython.importer import TileImporter
+from hexsim.engines.cpython.prompt import CPythonPrompt
 from hexsim.engines.cpython.reader import CPythonReader
 from hexsim.engines.cpython.watchdog import Watchdog
 from hexsim.engines.views import Roots
@@ -95,6 +96,11 @@ class _Machine:
     def heap_use(self) -> None:
         """This engine counts none."""
 
+    @contextmanager
+    def prompt(self, imports: Set[str]) -> Iterator[CPythonPrompt]:
+        self._app._loop_in_ms = 0
+        yield CPythonPrompt(self._sketch, self._app.tile, partial(explain, entry=self._entry))
+
     def load_agent(self, summons: Summons) -> Agent:
         app = self._app if summons.has_app else None
         self._runtime = Agent(app, summons.about, summons.uptime_s, summons.seed, summons.now_ms)
@@ -138,9 +144,8 @@ def _within(frame: traceback.FrameSummary, package: Path) -> bool:
     return Path(frame.filename).is_relative_to(package)
 
 
-_WATCHDOG = Watchdog(
-    {method.__code__ for method in (_Machine.__init__, _Machine.feed, _Machine.tick, _Machine.draw)}
-)
+_ENTRIES = (_Machine.__init__, _Machine.feed, _Machine.tick, _Machine.draw, CPythonPrompt.call)
+_WATCHDOG = Watchdog({method.__code__ for method in _ENTRIES})
 
 
 class CPythonEngine:

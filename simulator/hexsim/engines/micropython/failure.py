@@ -6,6 +6,7 @@ from traceback import FrameSummary, StackSummary
 
 from hexsim.engines.micropython.collector import ALLOCATION_FAILED, Shortage
 from hexsim.engines.micropython.files import SIMULATOR_MODULES, Files
+from hexsim.engines.micropython.formats import without_placeholders
 from hexsim.engines.micropython.heap import BLOCK_BYTES
 from hexsim.engines.micropython.stack import Frame
 from hexsim.engines.micropython.vm import STACK_CALLS, GuestError
@@ -42,6 +43,9 @@ def explain(error: GuestError, files: Files, heap_bytes: int, is_locked: bool) -
         message = _describe(error.shortage, heap_bytes)
     elif name == "MemoryError" and is_locked and is_unexplained:
         message = "this allocates, and the sketch sets HEAP_LOCKED; make the object in setup"
+    elif message == f"{ALLOCATION_FAILED}, allocating %u bytes":
+        # From a real board.
+        message = without_placeholders(message)
     frames = [frame for frame in error.frames or frames if frame.module not in SIMULATOR_MODULES]
     linecache.checkcache()
     stack = [

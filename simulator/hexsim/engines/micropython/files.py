@@ -19,17 +19,20 @@ from hexsim.viper import pointers
 PORT = "_port"
 BOARD = "_board"
 AGENT_PORT = "_agent_port"
+PROMPT_PORT = "_prompt_port"
 _POINTERS = f"{BOARD}__viper"
 SIMULATOR_MODULES = {
     PORT: Path(__file__).with_name("port.py"),
     BOARD: Path(__file__).with_name("board.py"),
     AGENT_PORT: Path(__file__).with_name("agent_port.py"),
+    PROMPT_PORT: Path(__file__).with_name("prompt_port.py"),
     _POINTERS: Path(pointers.__file__),
     **{f"{BOARD}_{name}": path for name, path in STAND_INS.items()},
 }
 """They stand for what a board has built in, so they are loaded before the heap is limited.
 
-Only `AGENT_PORT` comes later, with the agent.
+`AGENT_PORT` comes later, with the agent. So do `PROMPT_PORT` and the stand-ins that only typed code
+imports.
 """
 
 

@@ -1,6 +1,7 @@
 """One tile on MicroPython: the host's half of the port."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
+from contextlib import contextmanager
 
 from hexsim.bundle import RUNTIME, TURNS
 from hexsim.engines.base import Boot, HeapUse, Peeked, Summons
@@ -8,6 +9,7 @@ from hexsim.engines.micropython.agent import VmAgent
 from hexsim.engines.micropython.failure import explain
 from hexsim.engines.micropython.files import PORT, Files
 from hexsim.engines.micropython.objects import NONE
+from hexsim.engines.micropython.prompt import VmPrompt
 from hexsim.engines.micropython.reader import MicroPythonReader
 from hexsim.engines.micropython.viper_time import ViperTime
 from hexsim.engines.micropython.vm import GuestError, Vm
@@ -23,6 +25,7 @@ class MicroPythonMachine:
         self.busy_us = 0
         self._locks_heap = False
         self._agent: VmAgent | None = None
+        self._prompt: VmPrompt | None = None
         self._files = files
         self.heap_bytes = heap_bytes
         self._charges_time = charges_time
@@ -87,6 +90,19 @@ class MicroPythonMachine:
     def roots(self) -> Roots | None:
         return self._roots
 
+    @contextmanager
+    def prompt(self, imports: Set[str]) -> Iterator[VmPrompt]:
+        try:
+            self._prompt = self._prompt or VmPrompt(self._vm, self._sketch, self._app)
+            self._prompt.open(imports)
+            yield self._prompt
+        except GuestError as error:
+            raise explain(error, self._files, self.heap_bytes, is_locked=False) from None
+        finally:
+            if self._prompt and not self._board.is_resetting:
+                self._prompt.close()
+                self._collect()
+
     def load_agent(self, summons: Summons) -> VmAgent | None:
         try:
             self._agent = VmAgent.load(self._vm, summons, lambda: self._finish_call(collect=True))
@@ -122,7 +138,8 @@ class MicroPythonMachine:
         self._fill_inbox(boot.serial)
         vm.limit_stack()
         vm.call("start", boot.seed, boot.airtime_ms, boot.now_ms)
-        self._roots = self._roots._replace(tile=self._own(self._of_port("runtime"), "tile"))
+        self._app = self._of_port("runtime")
+        self._roots = self._roots._replace(tile=self._own(self._app, "tile"))
         self._finish_call(collect=True)
 
     def _call(self, function: str, *arguments: int) -> int:

@@ -15,6 +15,7 @@ from hexsim.board.virtual import Saved, VirtualBoard
 from hexsim.engines.micropython import addresses, longjmp, patch, spill
 from hexsim.engines.micropython.collector import SCRATCH_BYTES, Collector, Shortage
 from hexsim.engines.micropython.files import BOARD, PORT, Files
+from hexsim.engines.micropython.formats import mended
 from hexsim.engines.micropython.gauge import Gauge
 from hexsim.engines.micropython.heap import BLOCK_BYTES, POOL_BYTES, Heap
 from hexsim.engines.micropython.mailbox import Mailbox
@@ -89,7 +90,7 @@ class Vm:
         self._words = self._wasm.words
         self._gauge = Gauge(self._wasm)
         self._starved_at: list[Frame] = []
-        self._holds_lock = False
+        self._holds_lock = self._will_undo = False
         self._reserve = self.last_used_bytes = 0
         self._system = System(self._wasm.bytes, files, board)
         self.objects = Objects(self._wasm.bytes)
@@ -113,6 +114,7 @@ class Vm:
         self._functions: dict[str, int] = {}
         self.bind(PORT, "isenabled", "start", "feed", "tick", "draw", "look_up")
         self.built_in = [self.objects.module(PORT)]
+        self._stand_ins: list[str] = []
         if files.stand_ins:
             self._install(files.stand_ins)
         self.load("gc")
@@ -174,6 +176,25 @@ class Vm:
             self._holds_lock = False
             depth = self._get(addresses.GC_LOCK_DEPTH)
             self._set(addresses.GC_LOCK_DEPTH, max(depth - addresses.GC_LOCKED_ONCE, 0))
+
+    @contextmanager
+    def undone_on_failure(self) -> Iterator[None]:
+        """A call that is cut short may leave an object half changed, so nothing of it is kept."""
+        before = self.save()
+        self._will_undo = True
+        try:
+            yield
+        except GuestError:
+            if not self._board.is_resetting:
+                self.restore(before)
+            raise
+        finally:
+            self._will_undo = False
+
+    def add_stand_in(self, module: str) -> None:
+        """Load one that the firmware does not import. It takes from the tile's heap."""
+        if (name := f"{BOARD}_{module}") not in self._stand_ins:
+            self._install([name])
 
     def estimate_viper(self, viper: ViperTime | None) -> None:
         """Charge viper functions their time on a board from here on, or else that of bytecode."""
@@ -237,7 +258,7 @@ class Vm:
             name, _, text = report.partition("\4")
             if name == "MemoryError":
                 raise GuestError(name, text, self._starved_at, self.collector.shortage)
-            raise GuestError(name, text, [])
+            raise GuestError(name, mended(text, wasm.bytes), [])
         if kind == _GUEST_FLOAT:
             (value,) = struct.unpack_from("<d", wasm.bytes, self._result + 4)
         return value  # type: ignore[no-any-return]
@@ -271,6 +292,8 @@ class Vm:
             raise AllocationError("MemoryError", "the heap is locked", running_frames(self.objects))
         if self._get(addresses.NLR_TOP):
             self._note_starvation()
+        elif self._will_undo:
+            raise GuestError("MemoryError", "", self._starved_at, self.collector.shortage)
         elif self._reserve:
             # The tile is lost. Describing the exception takes memory, and hangs without it.
             self.last_used_bytes = self.heap.used_bytes()
@@ -294,6 +317,7 @@ class Vm:
         self.bind(BOARD, "install")
         self.call("install")
         self._mailbox = Mailbox(objects, self._board)
+        self._stand_ins += stand_ins
 
     def _take_other_memory(self) -> None:
         reserve = self._export("malloc", _RESERVE_BYTES)
