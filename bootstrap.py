@@ -22,6 +22,8 @@ BOARD_STUBS = {
     "rp2-rpi-pico2": "1.29.0.post1",
     "mimxrt": "1.26.1.post1",
 }
+# Debian's packages, and the names under which each browser may be installed already.
+BROWSERS = {"chromium": ("chromium", "chromium-browser"), "firefox-esr": ("firefox-esr", "firefox")}
 PIP_INSTALL = (PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet", "install")
 
 
@@ -65,11 +67,12 @@ def provide_board_stubs() -> None:
             run(*PIP_INSTALL, "--no-deps", "--target", folder, package)
 
 
-def provide_chromium() -> None:
-    """The tests of `hextile serve` drive a browser. Only root can install it."""
-    if not shutil.which("chromium") and shutil.which("apt-get") and os.geteuid() == 0:
+def provide_browsers() -> None:
+    """The tests of `hextile serve` drive two browsers. Only root can install them."""
+    missing = [package for package, names in BROWSERS.items() if not any(map(shutil.which, names))]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
         run("apt-get", "update", "--quiet")
-        run("apt-get", "install", "--yes", "--quiet", "--no-install-recommends", "chromium")
+        run("apt-get", "install", "--yes", "--quiet", "--no-install-recommends", *missing)
 
 
 def main(arguments: "list[str]") -> int:
@@ -81,7 +84,7 @@ def main(arguments: "list[str]") -> int:
     install("[dev]")
     provide_micropython()
     provide_board_stubs()
-    provide_chromium()
+    provide_browsers()
     pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "worksteal", "-rs"]
     return subprocess.call([*pytest, *arguments[1:]], cwd=ROOT)
 

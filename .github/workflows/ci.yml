@@ -11,7 +11,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    # Debian, as root, so that the test command can install Chromium itself.
+    # Debian, as root, so that the test command can install Chromium and Firefox itself.
     container: python:3.11-bookworm
     timeout-minutes: 30
     steps:

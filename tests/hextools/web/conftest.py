@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 from contextlib import ExitStack
+from functools import cache
 from threading import Thread
 
 import pytest
@@ -14,6 +15,21 @@ from hextools.web.server import LOOPBACK, listen, make_server
 
 # Only a failing test ever waits this long.
 PATIENCE_S = int(os.environ.get("HEXTILE_TEST_PATIENCE_S", "90"))
+
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+FIREFOX_PREFERENCES = {
+    # Playwright turns most background services off. Any other can look up no name.
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    # In place of a context's `reduced_motion` and `permissions`, which BiDi cannot set.
+    "ui.prefersReducedMotion": 1,
+    "dom.events.testing.asyncClipboard": True,
+}
 
 
 @pytest.fixture
@@ -71,14 +87,52 @@ def join(serve):
         )
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_browsers"):
+        metafunc.parametrize("browser_name", list(PROGRAMS))
+
+
+@pytest.fixture
+def browser_name():
+    name = os.environ.get("HEXTILE_TEST_BROWSER", "chromium")
+    if name not in PROGRAMS:
+        pytest.fail(f"HEXTILE_TEST_BROWSER is {' or '.join(PROGRAMS)}, not {name!r}")
+    return name
+
+
 @pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def launch(downloads):
+    """Starts an installed browser by its name, once for a file of tests."""
     expect.set_options(timeout=PATIENCE_S * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+        @cache
+        def start(name):
+            path = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
+            if not path:
+                give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+                give_up(f"needs {name} on PATH")
+            if name == "chromium":
+                return playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+            # This channel speaks WebDriver BiDi, so it needs no patched build.
+            return playwright.firefox.launch(
+                channel="moz-firefox",
+                executable_path=path,
+                firefox_user_prefs=FIREFOX_PREFERENCES,
+                downloads_path=downloads,
+            )
+
+        yield start
+
+
+@pytest.fixture
+def browser(launch, browser_name):
+    return launch(browser_name)
 
 
 class Tab:
@@ -137,14 +191,45 @@ class Tab:
         expect(self.page.locator(selector)).to_contain_text(text)
 
 
+class FirefoxTab(Tab):
+    """Makes up for what Playwright does not do over BiDi."""
+
+    def __init__(self, page, downloads):
+        super().__init__(page)
+        self._downloads = downloads
+        page.fill = self._fill
+        page.context.new_cdp_session = lambda _: pytest.skip("needs Chromium's own protocol")
+
+    def download(self, selector, path):
+        """Firefox gives a blob's download no id, so Playwright never reports it."""
+        earlier = set(self._downloads.iterdir())
+        self.page.click(selector)
+        for _ in range(20 * PATIENCE_S):
+            # Until it is whole, a file is empty and has a .part beside it.
+            match list(set(self._downloads.iterdir()) - earlier):
+                case [file] if file.suffix != ".part" and file.stat().st_size:
+                    return file.replace(path)
+            self.page.wait_for_timeout(50)
+        pytest.fail(f"{selector} downloaded nothing")
+
+    def _fill(self, selector, value, **options):
+        """Playwright would append to a number, since it cannot see that field's selection."""
+        field = self.page.locator(selector).first
+        if field.get_attribute("type") == "number":
+            field.clear(**options)
+        field.fill(value, **options)
+
+
 @pytest.fixture
-def visit(browser, serve):
+def visit(browser, browser_name, downloads, serve):
     """Opens a tab, and fails the test if it logs an error or asks another server for anything."""
     complaints = []
     with ExitStack() as stack:
 
         def open_tab(address, **options):
             options = {"viewport": {"width": 800, "height": 560}, **options}
+            if browser_name == "firefox":
+                options.pop("permissions", None)
             context = stack.enter_context(browser.new_context(reduced_motion="reduce", **options))
             context.set_default_timeout(PATIENCE_S * 1000)
             page = context.new_page()
@@ -152,7 +237,7 @@ def visit(browser, serve):
             page.on("console", lambda entry: entry.type == "error" and complaints.append(entry))
             page.on("request", lambda sent: address in sent.url or complaints.append(sent))
             page.goto(f"http://{address}/")
-            tab = Tab(page)
+            tab = FirefoxTab(page, downloads) if browser_name == "firefox" else Tab(page)
             tab.until("!view.clock.settingUp")
             return tab
 
