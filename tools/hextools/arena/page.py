@@ -19,6 +19,8 @@ _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .25rem 1.5rem .25rem 0; border-bottom: 1px solid #ddd }
+table { display: block; overflow-x: auto }
+tbody { display: table; width: max-content; max-width: 56rem }
 td { overflow-wrap: anywhere }
 img { width: 100% }
 """
