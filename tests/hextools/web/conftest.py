@@ -30,6 +30,9 @@ FIREFOX_PREFERENCES = {
     "ui.prefersReducedMotion": 1,
     "dom.events.testing.asyncClipboard": True,
 }
+# For a screenshot in Firefox, Playwright adds the style "body {}". The page's policy refuses that,
+# and names it by this hash.
+SCREENSHOT_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA="
 
 
 @pytest.fixture
@@ -242,4 +245,4 @@ def visit(browser, browser_name, downloads, serve):
             return tab
 
         yield open_tab
-    assert not complaints
+    assert not [each for each in complaints if SCREENSHOT_STYLE not in str(each)]

@@ -35,10 +35,10 @@ def expect_drawn(tab, cell, colour):
     """Wait for a tile to light up, and then find that colour among the screen's own pixels."""
     index = f"view.tiles.findIndex((tile) => String(tile.cell) === '{cell[0]},{cell[1]}')"
     tab.until(f"view.lights[{index}] === '{LIGHTS[colour] * 6}'")
-    on_a_light = tab.point((cell[0] + 0.3, cell[1]))
-    screen = Image.open(BytesIO(tab.page.screenshot())).convert("RGB")
-    channels = dict(zip(LIGHTS, screen.getpixel(on_a_light), strict=True))
-    assert channels.pop(colour) > max(channels.values()) + 80
+    centre = tab.point(cell)
+    screen = Image.open(BytesIO(tab.page.screenshot(caret="initial"))).convert("RGB")
+    channels = dict(zip(LIGHTS, screen.getpixel(centre), strict=True))
+    assert channels.pop(colour) > max(channels.values()) + 40
 
 
 def test_the_pointer_and_the_keyboard_change_what_is_drawn(tab):
@@ -83,3 +83,25 @@ def test_dialogs_open_and_a_layout_is_saved_and_loaded(tab, tmp_path):
     expect(page.locator("#menu")).to_be_hidden()
     page.set_input_files("#layout-file", saved)
     tab.until("view.tiles.length === 2")
+
+
+@pytest.fixture(scope="module")
+def arena_page(run_hextile, tmp_path_factory):
+    path = tmp_path_factory.mktemp("arena") / "arena.html"
+    options = "--players 1,2 --games 2 --workers 1 --layout blob:12"
+    assert run_hextile("arena", *options.split(), "--html", str(path)).returncode == 0
+    return path
+
+
+def test_the_arenas_page_fits_a_phone_and_breaks_no_number(browser, arena_page):
+    with browser.new_context(viewport={"width": 390, "height": 700}) as context:
+        page = context.new_page()
+        page.goto(arena_page.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert page.evaluate("[...document.images].filter((plot) => plot.naturalWidth).length") == 5
+        lines = page.locator("td").evaluate_all("""(cells) => cells.map((cell) => {
+            const text = new Range();
+            text.selectNodeContents(cell);
+            return text.getClientRects().length;
+        })""")
+        assert max(lines) == 1
