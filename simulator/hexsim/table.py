@@ -13,13 +13,14 @@ from hexsim.faults import Faults
 from hexsim.firmware import Firmware
 from hexsim.geometry import Cell, neighbours
 from hexsim.images import Files, Images
+from hexsim.life import Surroundings
 from hexsim.limits import MAX_TILES
 from hexsim.links import LINKS, Network, Wire
 from hexsim.log import Log
 from hexsim.lookout import Describe
 from hexsim.misuse import require_plain_functions
 from hexsim.observer import Observer
-from hexsim.tile import SimTile, Surroundings
+from hexsim.tile import SimTile
 from hexsim.timeline import Timeline, microseconds
 
 _POLL_US = 20_000

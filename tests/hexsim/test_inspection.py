@@ -199,7 +199,7 @@ def test_the_engines_give_the_same_rows(write_sketch):
         table = Table(engine=engine)
         zoo, game = table.add((0, 0), write_sketch(ZOO)), table.add((2, 0), find_app("hexxagon"))
         table.run(0.2)
-        seen.append([*browse(zoo, depth=2), *browse(game, "app", depth=2)])
+        seen.append([*browse(zoo, depth=2), *rows_of(game), *browse(game, "app", depth=2)])
     assert len(seen[0]) > 200
     assert seen[0] == seen[1]
 

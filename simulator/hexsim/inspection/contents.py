@@ -21,6 +21,8 @@ def attributes(reader: Reader, owner: View) -> dict[str, View]:
     held = reader.attributes(owner)
     views = {name: reader.view(held[name]) for name in sorted(held) if not is_dunder(name)}
     if owner.form in CODE:
+        # The build drops this one from hextile's own modules, so the engines would differ.
+        views.pop("TYPE_CHECKING", None)
         return {name: view for name, view in views.items() if view.form not in CODE}
     return views
 

@@ -11,7 +11,7 @@ import time
 import pytest
 from websockets.sync.client import connect
 
-from hexsim import Firmware, Table, TileCrashedError
+from hexsim import Firmware, InputError, Table, TileCrashedError
 from hextile import BLUE, GREEN
 from hextools.real.connecting import real_boards
 
@@ -117,6 +117,9 @@ def test_it_is_a_tile_like_any_other(seated, board):
     table.lift((0, 0))
     table.run(0.9)
     assert (tile.peek("clicks"), tile.peek("nothing"), tile.lights) == (2, None, (BLUE,) * 6)
+    for debug in (tile.inspect, tile.repl):
+        with pytest.raises(InputError, match="is a real board"):
+            debug("clicks")
 
     table.put(tile)
     tile.power_off()
