@@ -4,6 +4,7 @@
  */
 
 import { byId, download, toast } from "./dom.js";
+import { ask } from "./panels/question.js";
 import { tileAt, ui, updateView, watch } from "./state.js";
 
 const RECONNECT_MS = 1000;
@@ -41,6 +42,10 @@ function open() {
       updateView(message.view);
     }
     if (message.notice) toast(message.notice);
+    if (message.question) {
+      const { type, ...fields } = message.question.message;
+      ask(message.question, () => send(type, fields));
+    }
     if (message.file) download(message.file.name, message.file.text);
   };
   socket.onclose = () => {

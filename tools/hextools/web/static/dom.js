@@ -62,24 +62,16 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 let toastTimer = 0;
 
 /**
- * Show a passing message. One that offers an action stays until it is taken or replaced.
+ * Show a passing message.
  * @param {string} text
- * @param {{label: string, run: () => void}} [action]
  */
-export function toast(text, action) {
+export function toast(text) {
   const box = byId("toast");
   // As a popover it shows above an open dialog too.
   box.hidePopover();
-  box.replaceChildren(make("span", "", text));
-  box.onclick = () => box.hidePopover();
+  box.textContent = text;
   clearTimeout(toastTimer);
-  if (action) {
-    const button = make("button", "primary", action.label);
-    button.onclick = action.run;
-    box.append(button);
-  } else {
-    toastTimer = setTimeout(() => box.hidePopover(), TOAST_MS);
-  }
+  toastTimer = setTimeout(() => box.hidePopover(), TOAST_MS);
   box.showPopover();
 }
 

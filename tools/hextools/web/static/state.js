@@ -76,6 +76,10 @@ export function lyingTiles() {
   return (view.tiles ?? []).filter((tile) => !tile.lifted);
 }
 
+export function tilesInHand() {
+  return (view.tiles ?? []).filter((tile) => tile.inHand);
+}
+
 /** Whether the tool in hand puts new tiles down. */
 export function isPlacing() {
   return ui.tool === "add" || ui.tool === "ai";

@@ -1,20 +1,23 @@
-/** Which part of the table is on the screen. It keeps the tiles in view until a hand moves it. */
+/** Which part of the table is on the screen. It never moves because a tile has. */
 
 /** @import { Point } from "../hex.js" */
 
 import { byId } from "../dom.js";
 import { centreOf } from "../hex.js";
-import { isPlacing, view } from "../state.js";
+import { view } from "../state.js";
 
 const SMALLEST = 3;
 const LARGEST = 160;
 const LARGEST_FIT = 72;
+/** From the outermost centres. */
+const MARGIN = 1.15;
 
 /** The table's origin on the screen, and the pixels in a unit. */
 export const camera = { x: 0, y: 0, scale: 0 };
 
 const goal = { ...camera };
-let following = true;
+/** @type {DOMRect | null} The part that was last fitted, until a hand pans or zooms. */
+let fitted = null;
 
 /** @type {(point: Point) => Point} */
 export const toScreen = ({ x, y }) => ({
@@ -30,7 +33,7 @@ export const toTable = ({ x, y }) => ({
 
 /** @type {(dx: number, dy: number) => void} */
 export function pan(dx, dy) {
-  following = false;
+  fitted = null;
   Object.assign(goal, camera, { x: camera.x + dx, y: camera.y + dy });
   Object.assign(camera, goal);
 }
@@ -44,35 +47,41 @@ export function zoom(factor, about = middle(freeArea())) {
 }
 
 export function fit() {
-  following = true;
   const points = (view.tiles ?? []).map((tile) => centreOf(tile.cell));
   if (!points.length) points.push({ x: 0, y: 0 });
   const xs = points.map((point) => point.x);
   const ys = points.map((point) => point.y);
-  const [left, top] = [Math.min(...xs) - margin(), Math.min(...ys) - margin()];
-  const [right, bottom] = [Math.max(...xs) + margin(), Math.max(...ys) + margin()];
-  const tiles = new DOMRect(left, top, right - left, bottom - top);
+  const [left, top] = [Math.min(...xs) - MARGIN, Math.min(...ys) - MARGIN];
+  const [right, bottom] = [Math.max(...xs) + MARGIN, Math.max(...ys) + MARGIN];
+  fitted = new DOMRect(left, top, right - left, bottom - top);
+  refit();
+}
+
+/** Show the same part of the table in whatever room there is now. */
+export function refit() {
+  if (!fitted) return;
   const area = freeArea();
-  const tightest = Math.min(area.width / tiles.width, area.height / tiles.height, LARGEST_FIT);
+  const tightest = Math.min(area.width / fitted.width, area.height / fitted.height, LARGEST_FIT);
   goal.scale = Math.max(tightest, SMALLEST);
-  goal.x = middle(area).x - middle(tiles).x * goal.scale;
-  goal.y = middle(area).y - middle(tiles).y * goal.scale;
+  goal.x = middle(area).x - middle(fitted).x * goal.scale;
+  goal.y = middle(area).y - middle(fitted).y * goal.scale;
   if (!camera.scale) Object.assign(camera, goal);
 }
 
-export function refit() {
-  if (following && view.tiles) fit();
-}
-
-/** Fit again only if a tile has left the screen, so the table stays still under a busy hand. */
-export function keepInView() {
+/**
+ * Pan just far enough to show the tile at a point.
+ * @param {Point} point
+ */
+export function reveal({ x, y }) {
   const { left, right, top, bottom } = freeArea();
-  const inside = (view.tiles ?? []).every((tile) => {
-    const { x, y } = toScreen(centreOf(tile.cell));
-    const room = camera.scale * (margin() - 0.6);
-    return x > left + room && x < right - room && y > top + room && y < bottom - room;
-  });
-  if (!inside) refit();
+  /** @type {(at: number, least: number, most: number) => number} */
+  const shortfall = (at, least, most) =>
+    Math.max(least + goal.scale - at, 0) - Math.max(at + goal.scale - most, 0);
+  const dx = shortfall(goal.x + x * goal.scale, left, right);
+  const dy = shortfall(goal.y + y * goal.scale, top, bottom);
+  if (dx || dy) fitted = null;
+  goal.x += dx;
+  goal.y += dy;
 }
 
 /**
@@ -86,9 +95,6 @@ export function glide(share) {
   }
   return left >= 1;
 }
-
-/** From the outermost centres. New tiles need a ring of free places around the rest. */
-const margin = () => (isPlacing() ? 2.6 : 1.15);
 
 const freeArea = () => byId("free").getBoundingClientRect();
 

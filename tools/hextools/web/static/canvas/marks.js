@@ -11,6 +11,7 @@ import { camera } from "./camera.js";
 const INNER = outline(0.9);
 const EDGE = outline(0.98);
 const ALARM = "#ff5d6c";
+const LIFTED = "#ffb340";
 
 /** @type {(context: CanvasRenderingContext2D, at: Point, path: Path2D, colour: string, pixels: number) => void} */
 function ring(context, at, path, colour, pixels) {
@@ -55,8 +56,13 @@ export function drawBadges(context, tile) {
   if (tile.crashed) {
     ring(context, centre, INNER, ALARM, 2);
     label(context, centre, "!", 0.34, "#1a0508", ALARM);
+  } else if (tile.inHand && !ui.drag) {
+    ring(context, centre, EDGE, LIFTED, 3);
+    label(context, centre, "↑", 0.34, "#1a1205", LIFTED);
   } else if (tile.ai) {
     label(context, centre, "AI", 0.36, "#eef1fa", "#0b0d14d8");
+  } else if (tile.asleep) {
+    label(context, centre, "z", 0.4, "#59627a", "transparent");
   }
 }
 

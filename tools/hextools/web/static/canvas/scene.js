@@ -6,8 +6,8 @@
 
 import { byId } from "../dom.js";
 import { centreOf } from "../hex.js";
-import { isPlacing, ui, view, watch } from "../state.js";
-import { camera, fit, glide, keepInView, refit } from "./camera.js";
+import { ui, view, watch } from "../state.js";
+import { camera, fit, glide, refit } from "./camera.js";
 import { drawCandidates } from "./candidates.js";
 import { drawBadges, drawGuides, drawPointers, drawShadow } from "./marks.js";
 import { drawOverlays } from "./overlays.js";
@@ -43,12 +43,6 @@ export function startScene() {
       fit();
     }
   });
-  let placing = false;
-  watch(["ui"], () => {
-    if (placing !== isPlacing()) refit();
-    placing = isPlacing();
-  });
-  watch(["tiles"], () => ui.drag || keepInView());
   watch(["setup", "tiles", "lights", "traffic", "drops", "tree", "thoughts", "ui"], redraw);
   new ResizeObserver(() => {
     refit();

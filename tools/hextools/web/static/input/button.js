@@ -8,8 +8,10 @@ import { ui, updateUi } from "../state.js";
 
 const HOLD_MS = 450;
 const SAME_GESTURE_MS = 330;
+const LONGEST_HOLD_S = 10;
 
 let holdTimer = 0;
+let downAt = 0;
 let held = false;
 let again = false;
 let lastTap = { tile: -1, at: 0 };
@@ -17,6 +19,7 @@ let lastTap = { tile: -1, at: 0 };
 /** @type {(tile: number, at: number) => void} */
 export function buttonDown(tile, at) {
   buttonCancel();
+  downAt = at;
   again = tile === lastTap.tile && at - lastTap.at < SAME_GESTURE_MS;
   updateUi({ pressed: tile });
   holdTimer = setTimeout(() => {
@@ -31,12 +34,14 @@ export function buttonUp(at) {
     send("tap", { tile: ui.pressed, again });
     lastTap = { tile: ui.pressed, at };
   }
-  buttonCancel();
+  buttonCancel(at);
 }
 
-export function buttonCancel() {
+/** A hold is sent with its length, which the table's clock need not have kept up with. */
+export function buttonCancel(at = performance.now()) {
   clearTimeout(holdTimer);
-  if (held) send("release", { tile: ui.pressed });
+  const seconds = Math.min(Math.max(at - downAt, HOLD_MS) / 1000, LONGEST_HOLD_S);
+  if (held) send("release", { tile: ui.pressed, seconds });
   held = false;
   updateUi({ pressed: null });
 }

@@ -5,9 +5,9 @@
 import { fit, zoom } from "../canvas/camera.js";
 import { redraw } from "../canvas/scene.js";
 import { send } from "../connection.js";
-import { dialog, field } from "../dom.js";
-import { plus } from "../hex.js";
-import { lyingTiles, tileAt, ui, updateUi, view } from "../state.js";
+import { byId, dialog, field, toast } from "../dom.js";
+import { neighbours, plus } from "../hex.js";
+import { lyingTiles, tileAt, tilesInHand, ui, updateUi, view } from "../state.js";
 
 /** @type {(type: string, fields?: object) => () => void} */
 const onTile = (type, fields) => () => {
@@ -20,6 +20,9 @@ const COMMANDS = {
   click: onTile("click", { count: 1 }),
   double: onTile("click", { count: 2 }),
   triple: onTile("click", { count: 3 }),
+  tap: onTile("tap", { count: 1 }),
+  "tap-twice": onTile("tap", { count: 2 }),
+  "tap-thrice": onTile("tap", { count: 3 }),
   long: onTile("hold", { seconds: 2.2 }),
   sleep: onTile("hold", { seconds: 6.4 }),
   clockwise: onTile("rotate", { sixths: 1 }),
@@ -27,11 +30,10 @@ const COMMANDS = {
   reboot: onTile("reboot"),
   remove: onTile("remove"),
   lift: liftOrPut,
-  add: () => ui.cursor && send("add", { cell: ui.cursor }),
-  attach: () => {
-    const [player, level] = ["ai-player", "ai-level"].map((id) => Number(field(id).value));
-    if (ui.cursor) send("attach", { cell: ui.cursor, player, level });
-  },
+  "put-down": putDown,
+  mend: () => send("mend"),
+  add,
+  attach,
   inspect: () => updateUi({ panel: "tile" }),
   panel: () => updateUi({ panel: ui.panel ? "" : "tile" }),
   escape: () => updateUi({ tool: "play", steering: false }),
@@ -52,9 +54,40 @@ export function run(name) {
   redraw();
 }
 
+/** On a tile, take up the tool, with which the cursor can reach a free place. */
+function add() {
+  if (tileAt(ui.cursor)) updateUi({ tool: "add" });
+  else if (ui.cursor) send("add", { cell: ui.cursor });
+}
+
+function attach() {
+  if (byId("ai-tool").hidden || !ui.cursor) return;
+  if (ui.tool !== "ai" || tileAt(ui.cursor)) return updateUi({ tool: "ai" });
+  const [player, level] = ["ai-player", "ai-level"].map((id) => Number(field(id).value));
+  if (!player) return toast("Choose the colour that the AI tile is to take over.");
+  send("attach", { cell: ui.cursor, player, level });
+  updateUi({ tool: "play" });
+}
+
+/** Put every lifted tile on the free place that is nearest to where it lay. */
+function putDown() {
+  const taken = new Set(lyingTiles().map(({ cell }) => String(cell)));
+  for (const { id, cell: home } of tilesInHand()) {
+    const tried = new Map([[String(home), home]]);
+    for (const [name, cell] of tried) {
+      if (!taken.has(name)) {
+        taken.add(name);
+        send("put", { tile: id, cell });
+        break;
+      }
+      for (const next of neighbours(cell)) tried.set(String(next), next);
+    }
+  }
+}
+
 /** Lift the tile at the cursor. If it is lifted, or the place is free, put one down there. */
 function liftOrPut() {
-  const tile = tileAt(ui.cursor) ?? view.tiles?.findLast((other) => other.lifted);
+  const tile = tileAt(ui.cursor) ?? tilesInHand().at(-1);
   if (tile?.lifted) send("put", { tile: tile.id, cell: ui.cursor });
   else if (tile) send("lift", { tile: tile.id });
 }

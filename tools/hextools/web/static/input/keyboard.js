@@ -2,18 +2,18 @@
 
 /** @import { Cell } from "../protocol.js" */
 
-import { byId, cellText, setText } from "../dom.js";
-import { plus } from "../hex.js";
+import { byId } from "../dom.js";
 import { pieceOf } from "../pieces.js";
-import { lyingTiles, tileAt, ui, updateUi, view } from "../state.js";
+import { lyingTiles, tileAt, ui } from "../state.js";
 import { buttonCancel, buttonDown, buttonUp } from "./button.js";
+import { moveCursor, showCursor, startCursor } from "./cursor.js";
 import { fits, run, slide } from "./hands.js";
 
 /** @type {Record<string, string>} */
-const KEYS = {
-  1: "click",
-  2: "double",
-  3: "triple",
+const AT_CURSOR = {
+  1: "tap",
+  2: "tap-twice",
+  3: "tap-thrice",
   l: "long",
   L: "sleep",
   r: "clockwise",
@@ -24,9 +24,14 @@ const KEYS = {
   A: "attach",
   Delete: "remove",
   Backspace: "remove",
+};
+
+/** @type {Record<string, string>} */
+const KEYS = {
   i: "panel",
   " ": "pause",
   ".": "step",
+  m: "mend",
   f: "fit",
   "+": "zoom-in",
   "=": "zoom-in",
@@ -43,32 +48,53 @@ const ARROWS = {
   ArrowDown: (row) => [row & 1 ? -1 : 0, 1],
 };
 
+const TIME_KEYS = [" ", "."];
+
 export function startKeyboard() {
+  startCursor();
   addEventListener("keydown", (event) => {
     if (isForTable(event) && act(event)) event.preventDefault();
   });
   addEventListener("keyup", (event) => event.key === "Enter" && buttonUp(event.timeStamp));
-  addEventListener("blur", buttonCancel);
+  addEventListener("blur", () => buttonCancel());
+  // A button that a pointer has used would otherwise keep Space and Enter for itself.
+  addEventListener("click", (event) => event.detail && leaveButton());
+  addEventListener("close", leaveButton, { capture: true });
+}
+
+function leaveButton() {
+  if (document.activeElement?.matches(":is(button, summary):not(dialog *)")) byId("table").focus();
 }
 
 /** @param {KeyboardEvent} event */
 function isForTable({ key, target, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey || !(target instanceof Element)) return false;
-  const isActivation = key === "Enter" || key === " ";
-  return !target.closest(`dialog, input, select${isActivation ? ", button, summary" : ""}`);
+  if (target.closest("dialog")) return false;
+  if (target.matches("select")) return TIME_KEYS.includes(key);
+  if (target.matches("[type=range]")) return key in KEYS;
+  if (target.matches("input, textarea")) return false;
+  if (target.matches("[data-tool]")) return key !== "Enter";
+  return !(target.matches("button, summary") && (key === "Enter" || key === " "));
 }
 
 /** @param {KeyboardEvent} event */
 function act({ key, shiftKey, repeat, timeStamp }) {
   const tile = tileAt(ui.cursor);
-  if (key in ARROWS) {
-    steer(ARROWS[key](ui.cursor?.[1] ?? 0), shiftKey);
-  } else if (key === "Enter") {
-    if (tile && !repeat) buttonDown(tile.id, timeStamp);
-  } else if (key in KEYS) {
+  if (key in KEYS) {
     run(KEYS[key]);
-  } else {
+  } else if (key in ARROWS) {
+    steer(ARROWS[key](ui.cursor?.[1] ?? 0), shiftKey);
+  } else if (key !== "Enter" && !(key in AT_CURSOR)) {
     return false;
+  } else if (!tile && !ui.steering) {
+    showCursor();
+  } else if (key !== "Enter") {
+    showCursor();
+    run(AT_CURSOR[key]);
+  } else if (!repeat) {
+    showCursor();
+    if (tile) buttonDown(tile.id, timeStamp);
+    else run({ add: "add", ai: "attach" }[ui.tool] ?? "lift");
   }
   return true;
 }
@@ -77,12 +103,11 @@ function act({ key, shiftKey, repeat, timeStamp }) {
 function steer(step, withPiece) {
   const tile = tileAt(ui.cursor);
   if (withPiece && tile && !tile.lifted) {
+    showCursor();
     const piece = pieceOf(tile, lyingTiles());
-    if (!fits(piece, step)) return;
-    slide(piece, step);
+    if (fits(piece, step)) slide(piece, step);
+  } else {
+    moveCursor(step);
   }
-  const cursor = ui.cursor ? plus(ui.cursor, step) : (view.tiles?.[0]?.cell ?? [0, 0]);
-  updateUi({ cursor, steering: true });
-  setText("spoken", `${tileAt(cursor) ? "Tile" : "Free place"} ${cellText(cursor)}`);
   byId("table").focus();
 }

@@ -23,9 +23,6 @@ const pointers = new Map();
 /** @type {{from: Point, tile?: Tile, splitting: boolean, gesture?: Gesture} | null} */
 let stroke = null;
 
-/** @type {Tile | null} A tile of the piece that was last split off, as it lay before. */
-let splitOff = null;
-
 /** @type {(event: MouseEvent) => Point} */
 const pointOf = (event) => ({ x: event.clientX, y: event.clientY });
 
@@ -48,12 +45,6 @@ export function startPointer() {
   };
   // A dropped tile stays where the hand left it until the table has caught up.
   watch(["tiles"], land);
-  watch(["tiles"], () => {
-    if (splitOff && sameCell(wayHome(splitOff), [0, 0])) {
-      byId("toast").hidePopover();
-      splitOff = null;
-    }
-  });
 }
 
 function land() {
@@ -64,6 +55,7 @@ function land() {
 function down(event) {
   const from = pointOf(event);
   pointers.set(event.pointerId, from);
+  byId("toast").hidePopover();
   if (pointers.size > 1) return abandon();
   const cursor = cellAt(toTable(from));
   const tile = tileAt(cursor);
@@ -111,10 +103,7 @@ function up(event) {
   else if (ui.tool === "play") buttonUp(event.timeStamp);
   else if (ui.tool === "add") run(tile ? "remove" : "add");
   else if (ui.tool === "inspect" && tile) run("inspect");
-  else if (ui.tool === "ai" && !tile) {
-    run("attach");
-    updateUi({ tool: "play" });
-  }
+  else if (ui.tool === "ai" && !tile) run("attach");
 }
 
 function abandon() {
@@ -171,20 +160,8 @@ function swiping(from) {
     end(cancelled) {
       const split = ui.swipe && !cancelled && splitBy(start, ui.swipe[1], lyingTiles());
       updateUi({ swipe: null });
-      if (!split) return toast("Swipe right across the tiles to split them.");
-      const { tiles, by } = split;
-      slide(tiles, by);
-      splitOff = tiles[0];
-      toast("Split. Drag a piece to move it.", {
-        label: "Mend",
-        run: () => slide(tiles, wayHome(tiles[0])),
-      });
+      if (split) slide(split.tiles, split.by);
+      else toast("Swipe right across the tiles to split them.");
     },
   };
-}
-
-/** @type {(before: Tile) => Cell} The slide that takes a tile back to where it lay before. */
-function wayHome({ id, cell }) {
-  const now = lyingTiles().find((tile) => tile.id === id)?.cell ?? cell;
-  return [cell[0] - now[0], cell[1] - now[1]];
 }

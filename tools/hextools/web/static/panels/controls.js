@@ -3,6 +3,7 @@
 import { all, byId, dialog } from "../dom.js";
 import { run } from "../input/hands.js";
 import { ui, updateUi, watch } from "../state.js";
+import { startAttaching } from "./attaching.js";
 
 export function startControls() {
   for (const button of all("[data-run]")) button.onclick = () => run(button.dataset.run ?? "");
@@ -16,6 +17,7 @@ export function startControls() {
     updateUi({ colourBlind: !ui.colourBlind });
     localStorage.setItem("colourBlind", String(ui.colourBlind));
   };
+  startAttaching();
   watch(["ui"], show);
   show();
 }

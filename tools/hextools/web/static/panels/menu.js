@@ -3,23 +3,25 @@
 /** @import { App } from "../protocol.js" */
 
 import { send } from "../connection.js";
-import { all, byId, capital, dialog, field, make, setText, toast } from "../dom.js";
+import { all, byId, dialog, field, make, setText, toast } from "../dom.js";
 import { currentApp, view, watch } from "../state.js";
+import { levelText, PLAYERS } from "./seats.js";
 
-const PLAYERS = ["Red", "Blue", "Green", "Magenta"];
 const MAX_FILE_BYTES = 1 << 20;
+const ANY_SIZE = [0, 1000];
 
 export function startMenu() {
-  byId("open-menu").onclick = openMenu;
+  byId("open-menu").onclick = byId("new-game").onclick = openMenu;
   byId("app").onchange = () => {
     const app = chosenApp();
-    chooseLayout(app.layout);
     showSeats(app.seats);
+    chooseLayout(app.layout);
   };
   byId("players").onchange = () => {
     const seats = chosenSeats();
     const length = Number(field("players").value);
     showSeats(Array.from({ length }, (_, index) => seats[index] ?? seats.at(-1) ?? "open"));
+    chooseLayout(chosenLayout());
   };
   byId("shape").onchange = () => chooseLayout(field("shape").value);
   byId("menu-form").onsubmit = (event) => {
@@ -43,34 +45,20 @@ export function startMenu() {
 function showSetup() {
   const app = currentApp();
   if (!view.setup || !app) return;
-  const name = app.levels.length ? capital(app.name) : app.name;
-  document.title = `${name} · hextile`;
-  setText("app-name", name);
+  document.title = `${app.title} · hextile`;
+  setText("app-name", app.title);
   setText("app-detail", `${view.setup.layout} · ${view.setup.engine}`);
-  byId("ai-tool").hidden = !app.levels.length;
-  const players = PLAYERS.slice(0, Math.max(...app.playerCounts, 0));
-  byId("ai-player").replaceChildren(
-    ...players.map((player, index) => new Option(player, String(index + 1))),
-  );
-  byId("ai-level").replaceChildren(
-    ...app.levels.map((level, index) => new Option(levelText(level), String(index + 1))),
-  );
 }
-
-/** @param {string} level */
-const levelText = (level) => (Number(level) ? `Level ${level}` : capital(level));
 
 function openMenu() {
   if (!view.setup) return;
   const { apps, app, layout, seats, seed, link } = view.setup;
-  byId("app").replaceChildren(
-    ...apps.map(({ name, levels }) => new Option(levels.length ? capital(name) : name, name)),
-  );
+  byId("app").replaceChildren(...apps.map(({ name, title }) => new Option(title, name)));
   field("app").value = app;
   field("seed").value = String(seed);
   field("link").value = link;
-  chooseLayout(layout);
   showSeats(seats);
+  chooseLayout(layout);
   dialog("menu").showModal();
 }
 
@@ -79,15 +67,31 @@ const chosenApp = () =>
 
 const chosenSeats = () => all("#seats select").map((select) => field(select.id).value);
 
-/** @param {string} layout A name such as hex:3. Anything else stands for the tiles as they lie. */
+function chosenLayout() {
+  const shape = field("shape").value;
+  return field("size").disabled ? shape : `${shape}:${field("size").value}`;
+}
+
+/**
+ * Offer the shapes and sizes that suit the game and its players, and choose the nearest to this.
+ * @param {string} layout A name such as hex:3. Anything else stands for the tiles as they lie.
+ */
 function chooseLayout(layout) {
+  const suited = chosenApp().shapes[chosenSeats().length];
+  const options = /** @type {HTMLOptionElement[]} */ (all("#shape option"));
+  for (const option of options) {
+    option.hidden = option.disabled = Boolean(suited && option.value && !suited[option.value]);
+  }
   const [shape, size] = layout.split(":");
-  const option = all("#shape option").find((each) => each.getAttribute("value") === shape);
-  field("shape").value = option ? shape : "";
+  const wanted = options.find(({ value }) => value === shape);
+  const option = wanted?.disabled ? options.find(({ disabled }) => !disabled) : wanted;
+  field("shape").value = option?.value ?? "";
   const usual = option?.dataset.size;
-  field("size").value = size ?? usual ?? "";
-  field("size").disabled = !usual;
-  setText("size-name", option?.dataset.measure ?? "Size");
+  const [min, max] = (option && usual && suited?.[option.value]) || ANY_SIZE;
+  const value = usual ? Math.min(Math.max(Number(size || usual), min), max) : "";
+  Object.assign(field("size"), { min, max, value, disabled: !usual });
+  const range = usual && suited ? (min < max ? `, ${min} to ${max}` : `, only ${min}`) : "";
+  setText("size-name", (option?.dataset.measure ?? "Size") + range);
 }
 
 /** @param {string[]} seats */
@@ -111,11 +115,9 @@ function showSeats(seats) {
 }
 
 function lay() {
-  const shape = field("shape").value;
-  const layout = field("size").disabled ? shape : `${shape}:${field("size").value}`;
   send("lay", {
     app: field("app").value,
-    layout: layout || null,
+    layout: chosenLayout() || null,
     seats: chosenSeats(),
     seed: field("seed").valueAsNumber,
     link: field("link").value,

@@ -1,29 +1,25 @@
-/** The score, whose turn it is, and a hint. */
+/** The score, whose turn it is, and the shapes that a player has left. */
+
+/** @import { Cell } from "../protocol.js" */
 
 import { PLAYER_CORNERS, playerColour, shapeOf } from "../canvas/palette.js";
-import { byId, capital, make, setText } from "../dom.js";
+import { byId, capital, make } from "../dom.js";
+import { centreOf, toward } from "../hex.js";
 import { ui, view, watch } from "../state.js";
+import { startPrompt } from "./prompt.js";
 
-/** @type {Record<string, string>} */
-const TOOL_HINTS = {
-  play: "Click a tile to press its button, or drag it to move it.",
-  inspect: "Click a tile to look inside it.",
-  add: "Click a free place to add a tile, or a tile to take it away.",
-  split: "Swipe across the tiles to split them. Drag a piece to move all of it.",
-  ai: "Click a free place beside the board to put an AI tile there.",
-};
-
-const SETTING_UP = { headline: "One moment.", hint: "Simulated hands are setting the game up." };
+const SVG = "http://www.w3.org/2000/svg";
+/** The side of a shape's box, which holds four tiles in a row. */
+const SHAPE_UNITS = 7.2;
 
 export function startScoreboard() {
-  watch(["standing", "clock", "ui"], () => {
-    const isSettingUp = view.clock?.settingUp && !view.clock.seekingMs;
-    const scoreboard = isSettingUp ? SETTING_UP : view.standing;
-    setText("headline", scoreboard?.headline ?? "");
-    setText("hint", (ui.tool === "play" && scoreboard?.hint) || TOOL_HINTS[ui.tool]);
-  });
-  watch(["standing"], showScores);
-  byId("colour-blind").addEventListener("click", showScores);
+  startPrompt();
+  const show = () => {
+    showScores();
+    showShapes();
+  };
+  watch(["standing"], show);
+  byId("colour-blind").addEventListener("click", show);
 }
 
 function showScores() {
@@ -44,4 +40,40 @@ function showScores() {
     return chip;
   });
   byId("scores").replaceChildren(...chips);
+}
+
+function showShapes() {
+  const hand = view.standing?.hand;
+  const tray = byId("shapes");
+  tray.hidden = !hand;
+  if (!hand) return;
+  const owner = view.standing?.players.find(({ player }) => player === hand.player);
+  const left = hand.shapes.filter((shape) => shape.left).length;
+  const caption = `${capital(owner?.name ?? "")} has ${left} shape${left === 1 ? "" : "s"} left.`;
+  const items = hand.shapes.map(({ cells, left }) => {
+    const item = make("li", left ? "" : "used", picture(cells));
+    item.title = left ? "Left" : "Used";
+    return item;
+  });
+  tray.style.setProperty("--colour", playerColour(hand.player, ui.colourBlind));
+  tray.replaceChildren(
+    make("ul", "", ...items),
+    make("small", "", `${caption} Any may be turned or flipped.`),
+  );
+}
+
+/** @param {Cell[]} cells */
+function picture(cells) {
+  const centres = cells.map(centreOf);
+  const [x, y] = [centres.map(({ x }) => x), centres.map(({ y }) => y)].map(
+    (axis) => (Math.min(...axis) + Math.max(...axis) - SHAPE_UNITS) / 2,
+  );
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("viewBox", `${x} ${y} ${SHAPE_UNITS} ${SHAPE_UNITS}`);
+  for (const centre of centres) {
+    const corners = [0, 1, 2, 3, 4, 5].map((side) => toward(centre, side + 0.5, 0.86));
+    const hexagon = svg.appendChild(document.createElementNS(SVG, "polygon"));
+    hexagon.setAttribute("points", corners.map(({ x, y }) => `${x},${y}`).join(" "));
+  }
+  return svg;
 }

@@ -1,0 +1,46 @@
+/** The line above the board: what is going on, what to do, and a button if one would help. */
+
+import { byId, capital, setText } from "../dom.js";
+import { tilesInHand, ui, view, watch } from "../state.js";
+
+/** @type {Record<string, string>} */
+const TOOL_HINTS = {
+  play: "Click a tile to press its button, or drag it to move it.",
+  inspect: "Click a tile to look inside it.",
+  add: "Click a free place to add a tile, or a tile to take it away.",
+  split: "Swipe across the tiles to split them. Drag a piece to move all of it.",
+  ai: "Click a free place beside the board.",
+};
+
+export function startPrompt() {
+  watch(["standing", "tiles", "clock", "ui"], () => {
+    const [headline, hint] = situation();
+    setText("headline", headline);
+    setText("hint", ui.tool === "play" ? (hint ?? TOOL_HINTS.play) : TOOL_HINTS[ui.tool]);
+    byId("mend").hidden = Boolean(ui.drag) || !view.tiles?.some((tile) => tile.astray);
+    byId("put-down").hidden = !isLeftLifted();
+    byId("new-game").hidden = view.standing?.state !== "over" || Boolean(view.clock?.settingUp);
+  });
+}
+
+const isLeftLifted = () => !ui.drag && tilesInHand().length > 0;
+
+/** @returns {[string, string?]} The headline, and the hint for the Play tool. */
+function situation() {
+  const { clock, standing, tiles = [] } = view;
+  if (clock?.settingUp && !clock.seekingMs) {
+    return ["One moment.", "Simulated hands are setting the game up."];
+  }
+  if (isLeftLifted()) return ["A tile is lifted.", "Drag it to a free place, or put it down."];
+  const board = tiles.filter((tile) => !tile.ai && !tile.crashed);
+  if (2 * board.filter((tile) => tile.asleep).length > board.length) {
+    const headline = standing?.state === "over" ? `${standing.headline} Asleep.` : "Asleep.";
+    return [headline, `Click any tile to wake the table${clock?.paused ? ", and play on" : ""}.`];
+  }
+  const mover = standing?.players.find(({ player }) => player === standing.turn);
+  if (clock?.paused && (!standing || standing.state === "turn")) {
+    const headline = mover ? `Paused on ${capital(mover.name)}'s turn.` : "Paused.";
+    return [headline, "Clicks wait until the table runs again."];
+  }
+  return [standing?.headline ?? "", standing?.hint];
+}
