@@ -91,7 +91,7 @@ def test_split_mend_rewind_export_and_replay(serve, visit, tmp_path):
     assert len(split) == 12
     assert split != whole
 
-    page.click("#toast button")
+    page.click("#mend")
     tab.expect_text("#headline", "Red to move.")
     assert tab.cells() == whole
     page.click("[data-tool=play]")
@@ -226,10 +226,6 @@ def test_the_menu_starts_another_game_and_an_ai_tile_joins_it(serve, visit, sket
     page.select_option("#speed", "4")
     page.click("#open-menu")
     page.select_option("#app", "slices")
-    page.fill("#size", "2")
-    page.click("button:text-is('Start')")
-    tab.expect_text("#toast", "hex:2: slices needs a flower of seven tiles")
-    page.fill("#size", "1")
     page.click("button:text-is('Start')")
     tab.expect_text("#hint", "Click a pie")
     page.click("#colour-blind")

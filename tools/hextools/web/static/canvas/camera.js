@@ -16,8 +16,8 @@ const MARGIN = 1.15;
 export const camera = { x: 0, y: 0, scale: 0 };
 
 const goal = { ...camera };
-/** @type {DOMRect | null} The part that was last fitted, until a hand pans or zooms. */
-let fitted = null;
+/** Until a hand pans or zooms. */
+let isFitted = true;
 
 /** @type {(point: Point) => Point} */
 export const toScreen = ({ x, y }) => ({
@@ -33,7 +33,7 @@ export const toTable = ({ x, y }) => ({
 
 /** @type {(dx: number, dy: number) => void} */
 export function pan(dx, dy) {
-  fitted = null;
+  isFitted = false;
   Object.assign(goal, camera, { x: camera.x + dx, y: camera.y + dy });
   Object.assign(camera, goal);
 }
@@ -47,25 +47,25 @@ export function zoom(factor, about = middle(freeArea())) {
 }
 
 export function fit() {
+  isFitted = true;
   const points = (view.tiles ?? []).map((tile) => centreOf(tile.cell));
   if (!points.length) points.push({ x: 0, y: 0 });
   const xs = points.map((point) => point.x);
   const ys = points.map((point) => point.y);
   const [left, top] = [Math.min(...xs) - MARGIN, Math.min(...ys) - MARGIN];
   const [right, bottom] = [Math.max(...xs) + MARGIN, Math.max(...ys) + MARGIN];
-  fitted = new DOMRect(left, top, right - left, bottom - top);
-  refit();
+  const tiles = new DOMRect(left, top, right - left, bottom - top);
+  const area = freeArea();
+  const tightest = Math.min(area.width / tiles.width, area.height / tiles.height, LARGEST_FIT);
+  goal.scale = Math.max(tightest, SMALLEST);
+  goal.x = middle(area).x - middle(tiles).x * goal.scale;
+  goal.y = middle(area).y - middle(tiles).y * goal.scale;
+  if (!camera.scale) Object.assign(camera, goal);
 }
 
-/** Show the same part of the table in whatever room there is now. */
+/** For when the room for the tiles has changed. */
 export function refit() {
-  if (!fitted) return;
-  const area = freeArea();
-  const tightest = Math.min(area.width / fitted.width, area.height / fitted.height, LARGEST_FIT);
-  goal.scale = Math.max(tightest, SMALLEST);
-  goal.x = middle(area).x - middle(fitted).x * goal.scale;
-  goal.y = middle(area).y - middle(fitted).y * goal.scale;
-  if (!camera.scale) Object.assign(camera, goal);
+  if (isFitted && view.tiles) fit();
 }
 
 /**
@@ -79,7 +79,7 @@ export function reveal({ x, y }) {
     Math.max(least + goal.scale - at, 0) - Math.max(at + goal.scale - most, 0);
   const dx = shortfall(goal.x + x * goal.scale, left, right);
   const dy = shortfall(goal.y + y * goal.scale, top, bottom);
-  if (dx || dy) fitted = null;
+  if (dx || dy) isFitted = false;
   goal.x += dx;
   goal.y += dy;
 }
