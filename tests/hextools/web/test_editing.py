@@ -9,10 +9,13 @@ from hextools.stage.actions import Add, Remove
 from hextools.stage.setup import TileSetup
 
 GREEDY = """\
+import time
+def stick():
+    {}
 def loop(tile):
     while True:
         try:
-            while True: pass
+            stick()
         except BaseException:
             pass
 """
@@ -38,20 +41,20 @@ def sketch(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("engine", "source"),
+    ("engine", "line"),
     [
-        ("cpython", GREEDY),
-        ("micropython", "import time\n" + GREEDY.replace("True: pass", "1: time.sleep(500)")),
+        ("cpython", "while True: pass"),
+        ("cpython", "time.sleep(500)"),
+        ("micropython", "time.sleep(500)"),
     ],
-    ids=["loop", "sleep"],
 )
 def test_a_stuck_line_is_named_and_the_next_save_recovers(
-    serve, visit, sketch, monkeypatch, engine, source
+    serve, visit, sketch, monkeypatch, engine, line
 ):
     monkeypatch.setattr(watchdog, "PATIENCE_S", 0.5)
     tab = visit(serve(firmware="sketch.py", layout="line:3", engine=engine))
-    save(sketch, source)
-    tab.expect_text("#crashes", f'sketch.py", line {source.count(chr(10)) - 2}')
+    save(sketch, GREEDY.format(line))
+    tab.expect_text("#crashes", 'sketch.py", line 3')
     tab.expect_text("#pace", "paused")
     save(sketch, glow("222222"))
     tab.until("view.lights.every((six) => six.startsWith('222222')) && !view.crashes.length")
@@ -140,3 +143,11 @@ def test_a_module_is_seen_when_it_comes_into_a_folder_made_before(serve, join, s
     client.look_until(lambda view: view["crashes"])
     save(tmp_path / "parts/shade.py", glow("222222"))
     client.look_until(glows("222222"))
+
+
+def test_a_sketch_beside_a_game_is_followed_too(serve, join, sketch):
+    guest = TileSetup(tile=(5, 5), firmware="sketch.py")
+    client = join(serve(game="hexxagon", layout="line:2", tiles=[guest]))
+    client.look_until(lambda view: view["lights"][-1] == "111111" * 6)
+    save(sketch, glow("222222"))
+    client.look_until(lambda view: view["lights"][-1] == "222222" * 6)

@@ -21,8 +21,15 @@ _LOOK_S = 0.25
 _SETTLE_S = 0.05
 
 
+def sketches_of(scenario: Scenario) -> set[str]:
+    """Leave out a game's own apps: the host too has read their code, and only does so once."""
+    parts = (scenario, *scenario.tiles, *scenario.actions)
+    names = {name for part in parts if (name := getattr(part, "firmware", None))}
+    return {name for name in names if name.endswith(".py") or not scenario.game}
+
+
 class Edits:
-    """Follows every sketch that a scenario names. A game's code is read once, by the host too.
+    """Follows every sketch that a scenario names.
 
     Attributes:
         seen: The files as they were at the last save.
@@ -30,8 +37,7 @@ class Edits:
     """
 
     def __init__(self, scenario: Scenario, folder: Path) -> None:
-        parts = () if scenario.game else (scenario, *scenario.tiles, *scenario.actions)
-        self._names = {name for part in parts if (name := getattr(part, "firmware", None))}
+        self._names = sketches_of(scenario)
         self._folder = folder
         self.seen = self._stamps()
         self.listeners: list[Callable[[], None]] = []

@@ -14,6 +14,7 @@ from hexsim import InputError
 from hextools.blame import ScenarioError
 from hextools.scenario import Scenario
 from hextools.web import messages
+from hextools.web.edits import sketches_of
 from hextools.web.hands import Hands
 from hextools.web.live import FRAME_US, HungError
 from hextools.web.menu import Menu
@@ -216,7 +217,7 @@ class Host:
             self._set_up(session.rewind)
 
     def _restart(self) -> None:
-        if not self.session.stage.game:
+        if sketches_of(self.session.scenario):
             self._take_up(restarted(self.session, **self._stage_options))
 
     def _lay(self, scenario: Scenario) -> None:

@@ -122,8 +122,8 @@ class Keeper:
             if len(stacks) >= DUMPS:
                 self._hang = endless_loop(
                     stacks[-2],
-                    f"the firmware has not returned after {watchdog.PATIENCE_S} s and could not "
-                    "be stopped, so the table was started again without it",
+                    f"some tile was stuck here for {watchdog.PATIENCE_S} s and could not be "
+                    "stopped, so none runs until the next save",
                 )
                 return True
         return False
