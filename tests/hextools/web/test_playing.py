@@ -195,6 +195,7 @@ def test_the_cursor_stays_on_a_tile_and_in_view(serve, visit):
 def test_a_game_begins_with_its_seats_right_and_a_paused_one_asks_for_no_move(serve, visit):
     tab = visit(serve(game="hexxagon", picture=SMALL_BOARD, players="open,2"))
     tab.page.locator("#seek").press("Home")
+    # A simulated hand is still clicking the AI tile to its level.
     tab.until("view.clock.ms === 0 && view.clock.seekingMs === null && view.tiles[12].lifted")
     tab.expect_text("#scores", "RedBy hand1BlueAI 21")
     tab.expect_text("#prompt", "Paused on Red's turn. Clicks wait")
