@@ -107,13 +107,10 @@ def test_mend_is_there_whenever_a_game_is_apart(game):
     expect(mend).to_be_visible()
 
     # Split the left piece again, drag one part of it, and take a tile of the right piece away.
-    page.keyboard.press("f")
-    q, r = game.until("view.tiles[0].cell")
-    swipe(game, (q - 1.3, r + 0.6), (q + 1.9, r + 0.6))
-    page.keyboard.press("f")
-    q, r = game.until("view.tiles[8].cell")
-    swipe(game, (q, r), (q - 1, r))
-    page.keyboard.press("f")
+    for key in "f--":
+        page.keyboard.press(key)
+    swipe(game, (-1.3, 0.6), (1.9, 0.6))
+    swipe(game, (-1, 2), (-2, 3))
     game.click(game.until("view.tiles[3].cell"), button="right")
     page.click("[data-run=remove]")
     game.until("view.tiles.length === 11")

@@ -197,7 +197,7 @@ class Clicks:
         stage, turn = self._session.stage, newest.position.turn
         tiles = list(stage.places.tiles.values())
         if turn in levels_in_hand(stage) | levels_at_the_board(self._game, tiles):
-            return f"It is {PLAYER_NAMES[turn].title()}'s turn, and an AI plays that."
+            return f"It is {PLAYER_NAMES[turn].title()}'s turn. Wait for its AI to move."
         if not seen.settled and any(other.gaps for other in self._board()):
             return "The tiles make no move while the board is broken."
         return None

@@ -48,8 +48,10 @@ def game_under_way(stage: Stage) -> Record | None:
 
 
 def homes_in(record: Record) -> dict[SimTile, Cell]:
-    """Return each tile's cell in the game's layout. Of two that have had one, the later has it."""
-    keepers = {standing.cell: tile for tile, standing in record.keepers.items() if standing}
+    """Return each tile's cell in the game's layout. Of two that claim one, the tile on it wins."""
+    claims = [(tile, standing.cell) for tile, standing in record.keepers.items() if standing]
+    claims.sort(key=lambda claim: claim[0].cell == claim[1] and not claim[0].lifted)
+    keepers = {cell: tile for tile, cell in claims}
     return {tile: cell for cell, tile in keepers.items()}
 
 
@@ -67,6 +69,8 @@ def plan_repair(stage: Stage) -> Repair:
     # The largest piece stays where it is.
     shift = mode(_minus(home, tile.cell) for tile, home in board.items())
     targets = {tile: _minus(home, shift) for tile, home in board.items()}
+    if record:
+        targets |= _stand_ins(record, targets, shift, stage)
     targets = _unblocked(targets | _passengers(targets, stage), stage)
     filled = {*targets.values(), *(t.cell for t in stage.table.tiles.values() if t not in targets)}
     if record:
@@ -74,6 +78,17 @@ def plan_repair(stage: Stage) -> Repair:
     else:
         wanted = [] if _is_one_piece(filled) else [homes[t] for t in homes if t not in board]
     return Repair(targets, [cell for each in wanted if (cell := _minus(each, shift)) not in filled])
+
+
+def _stand_ins(
+    record: Record, targets: dict[SimTile, Cell], shift: Cell, stage: Stage
+) -> dict[SimTile, Cell]:
+    """A tile that has lost its place in a game to another takes one that nobody has."""
+    places = [_minus(cell, shift) for cell in record.cells]
+    spares = [t for t in record.keepers if t not in targets and t.number in stage.places.tiles]
+    taken = {*targets.values(), *(t.cell for t in stage.table.tiles.values() if t not in targets)}
+    idle = [tile for tile in spares if tile.lifted or tile.cell not in places]
+    return dict(zip(idle, (cell for cell in places if cell not in taken), strict=False))
 
 
 def _passengers(targets: dict[SimTile, Cell], stage: Stage) -> dict[SimTile, Cell]:

@@ -80,6 +80,12 @@ export function tilesInHand() {
   return (view.tiles ?? []).filter((tile) => tile.inHand);
 }
 
+/** Whether most of the board sleeps. */
+export function isAsleep() {
+  const board = (view.tiles ?? []).filter((tile) => !tile.ai && !tile.crashed);
+  return 2 * board.filter((tile) => tile.asleep).length > board.length;
+}
+
 /** Whether the tool in hand puts new tiles down. */
 export function isPlacing() {
   return ui.tool === "add" || ui.tool === "ai";

@@ -15,6 +15,12 @@ const onTile = (type, fields) => () => {
   if (tile) send(type, { tile: tile.id, ...fields });
 };
 
+/** @type {(seconds: number) => () => void} As a finger does it, so after any click that waits. */
+const hold = (seconds) => () => {
+  onTile("press")();
+  onTile("release", { seconds })();
+};
+
 /** @type {Record<string, () => void>} */
 const COMMANDS = {
   click: onTile("click", { count: 1 }),
@@ -23,8 +29,8 @@ const COMMANDS = {
   tap: onTile("tap", { count: 1 }),
   "tap-twice": onTile("tap", { count: 2 }),
   "tap-thrice": onTile("tap", { count: 3 }),
-  long: onTile("hold", { seconds: 2.2 }),
-  sleep: onTile("hold", { seconds: 6.4 }),
+  long: hold(2.2),
+  sleep: hold(6.4),
   clockwise: onTile("rotate", { sixths: 1 }),
   anticlockwise: onTile("rotate", { sixths: -1 }),
   reboot: onTile("reboot"),

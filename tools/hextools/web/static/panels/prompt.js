@@ -1,7 +1,7 @@
 /** The line above the board: what is going on, what to do, and a button if one would help. */
 
 import { byId, capital, setText } from "../dom.js";
-import { tilesInHand, ui, view, watch } from "../state.js";
+import { isAsleep, tilesInHand, ui, view, watch } from "../state.js";
 
 /** @type {Record<string, string>} */
 const TOOL_HINTS = {
@@ -27,13 +27,12 @@ const isLeftLifted = () => !ui.drag && tilesInHand().length > 0;
 
 /** @returns {[string, string?]} The headline, and the hint for the Play tool. */
 function situation() {
-  const { clock, standing, tiles = [] } = view;
+  const { clock, standing } = view;
   if (clock?.settingUp && !clock.seekingMs) {
     return ["One moment.", "Simulated hands are setting the game up."];
   }
   if (isLeftLifted()) return ["A tile is lifted.", "Drag it to a free place, or put it down."];
-  const board = tiles.filter((tile) => !tile.ai && !tile.crashed);
-  if (2 * board.filter((tile) => tile.asleep).length > board.length) {
+  if (isAsleep()) {
     const headline = standing?.state === "over" ? `${standing.headline} Asleep.` : "Asleep.";
     return [headline, `Click any tile to wake the table${clock?.paused ? ", and play on" : ""}.`];
   }

@@ -1,6 +1,8 @@
 /** What the table asks before a click that would end a game or wipe its result. */
 
-import { byId, dialog, setText } from "../dom.js";
+import { byId, dialog, field, setText } from "../dom.js";
+
+const DEAF_MS = 600;
 
 /**
  * @param {{text: string, yes: string, no: string}} question
@@ -14,5 +16,9 @@ export function ask({ text, yes, no }, agree) {
     dialog("question").close();
     agree();
   };
-  if (!dialog("question").open) dialog("question").showModal();
+  if (dialog("question").open) return;
+  // The button may appear under a finger that is still clicking.
+  field("yes").disabled = true;
+  setTimeout(() => Object.assign(field("yes"), { disabled: false }), DEAF_MS);
+  dialog("question").showModal();
 }

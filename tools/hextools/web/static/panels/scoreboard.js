@@ -5,7 +5,7 @@
 import { PLAYER_CORNERS, playerColour, shapeOf } from "../canvas/palette.js";
 import { byId, capital, make } from "../dom.js";
 import { centreOf, toward } from "../hex.js";
-import { ui, view, watch } from "../state.js";
+import { isAsleep, ui, view, watch } from "../state.js";
 import { startPrompt } from "./prompt.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -19,6 +19,7 @@ export function startScoreboard() {
     showShapes();
   };
   watch(["standing"], show);
+  watch(["tiles"], () => byId("scores").classList.toggle("asleep", isAsleep()));
   byId("colour-blind").addEventListener("click", show);
 }
 
