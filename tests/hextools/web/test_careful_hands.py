@@ -75,7 +75,8 @@ def test_save_refuses_to_leave_out_a_lifted_tile_whose_place_is_taken():
         player.do(Save(type="save"))
 
 
-@pytest.mark.parametrize("seed", range(4))
+# With 2 a tile joins in the place of another, and with 13 every tile loses its place.
+@pytest.mark.parametrize("seed", [0, 1, 2, 13])
 def test_mend_makes_a_game_playable_however_its_tiles_were_strewn(seed):
     player, random = Player(game="hexxagon", picture=SMALL_BOARD, players="open,open"), Random(seed)
     player.wait(0.5)

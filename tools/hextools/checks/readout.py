@@ -155,6 +155,12 @@ class Readout:
         return self.phase == "refused" and self._read("lobby_phase") == WAITING
 
     @property
+    def is_adrift(self) -> bool:
+        """Whether it is idle for having lost its place or its memory, and not by any click."""
+        version = self._read("lobby_version")
+        return bool(version) and self.phase == "idle" and not read(version, EPOCH)
+
+    @property
     def epoch_has_wrapped(self) -> bool:
         """Epochs start just before their wrap, so a low one has passed it."""
         return 0 < read(self._read("lobby_version") or bytearray(EPOCH + 2), EPOCH) < 0x8000

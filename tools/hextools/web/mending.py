@@ -40,9 +40,13 @@ class Repair:
 
 
 def game_under_way(stage: Stage) -> Record | None:
-    """Return the latest game that a tile still holds."""
-    for name, record in reversed(stage.ledger.records.items()) if stage.ledger else ():
+    """Return the latest game that a tile still holds, or that was strewn and never ended."""
+    records = list(stage.ledger.records.items()) if stage.ledger else []
+    for name, record in reversed(records):
         if any((held := Readout(tile).version) and held[:2] == name for tile in record.keepers):
+            return record
+    for _, record in records[-1:]:
+        if all(Readout(tile).is_adrift for tile in record.keepers if tile.machine):
             return record
     return None
 
