@@ -61,6 +61,8 @@ def homes_in(record: Record) -> dict[SimTile, Cell]:
 
 def plan_repair(stage: Stage) -> Repair:
     """A game's board goes back to its map, and any other to how it last lay in one piece."""
+    if not stage.disturbed:
+        return Repair()
     record = game_under_way(stage)
     homes = homes_in(record) if record else stage.places.joined
     board = {
@@ -97,6 +99,8 @@ def _stand_ins(
 
 def _passengers(targets: dict[SimTile, Cell], stage: Stage) -> dict[SimTile, Cell]:
     """A tile with no place of its own, such as an AI's, goes along with one that it touches."""
+    if all(tile.cell == target for tile, target in targets.items()):
+        return {}
     taken, lying = set(targets.values()), stage.table.tiles
     found = {}
     steps = [(tile, _minus(tile.cell, to)) for tile, to in targets.items() if not tile.lifted]
