@@ -77,6 +77,11 @@ class Pins:
     def probe(self, number: int) -> PinState:
         return self._outside.get(number, _UNUSED).state(self.applied.get(number))
 
+    def in_use(self) -> dict[int, PinState]:
+        """Probe each pin that the firmware has set up, or that has a voltage applied."""
+        numbers = {*self._outside, *self.applied} - {CORE_TEMPERATURE}
+        return {number: self.probe(number) for number in sorted(numbers)}
+
     def claim_pin(self, name: object) -> int:
         return self._claim(self.pinout.number(name))
 

@@ -40,8 +40,9 @@ def serve(tmp_path):
     """Serves a scenario with the given keys, and returns the server's host and port."""
     with ExitStack() as stack:
 
-        def start(host_options=None, **keys):
-            server = make_server(Host(Scenario(**keys), tmp_path, **(host_options or {})))
+        def start(token="", **keys):
+            host = Host(Scenario(**keys), tmp_path, allows_repl=bool(token))
+            server = make_server(host, token=token)
             listener = stack.enter_context(listen(0))
             address = f"{LOOPBACK}:{listener.getsockname()[1]}"
             thread = Thread(target=server.run, args=[[listener]])
@@ -83,9 +84,9 @@ class Client:
 @pytest.fixture
 def join(serve):
     with ExitStack() as stack:
-        yield lambda address: Client(
+        yield lambda address, query="": Client(
             stack.enter_context(
-                connect(f"ws://{address}/socket", proxy=None, open_timeout=PATIENCE_S)
+                connect(f"ws://{address}/socket{query}", proxy=None, open_timeout=PATIENCE_S)
             )
         )
 
@@ -229,7 +230,7 @@ def visit(browser, browser_name, downloads, serve):
     complaints = []
     with ExitStack() as stack:
 
-        def open_tab(address, **options):
+        def open_tab(address, query="", **options):
             options = {"viewport": {"width": 800, "height": 560}, **options}
             if browser_name == "firefox":
                 options.pop("permissions", None)
@@ -239,7 +240,7 @@ def visit(browser, browser_name, downloads, serve):
             page.on("pageerror", lambda error: complaints.append(error))
             page.on("console", lambda entry: entry.type == "error" and complaints.append(entry))
             page.on("request", lambda sent: address in sent.url or complaints.append(sent))
-            page.goto(f"http://{address}/")
+            page.goto(f"http://{address}/{query}")
             tab = FirefoxTab(page, downloads) if browser_name == "firefox" else Tab(page)
             tab.until("!view.clock.settingUp")
             return tab

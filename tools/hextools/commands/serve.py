@@ -33,28 +33,42 @@ def serve(
     board: options.Board = None,
     real: options.Real = None,
     real_at: options.RealAt = None,
+    repl: Annotated[
+        bool, typer.Option("--repl", help="Let the page, or a scenario, run code on tiles.")
+    ] = False,
 ) -> None:
     """Open a live table in the browser."""
+    import secrets
     import webbrowser
     from threading import Thread
 
     from hextools.web.keeper import Keeper
     from hextools.web.listener import LOOPBACK, listen
 
+    token = secrets.token_urlsafe(16) if repl else ""
+
     def announce() -> None:
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        address += f"?token={token}" if token else ""
         typer.echo(f"The table is at {address} (Ctrl-C to stop)")
         if not no_browser:
             # Some browsers do not return until they are closed.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    table = partial(_serve, what, options.of_the_table(context), *options.of_real_boards(context))
+    table = partial(
+        _serve, what, options.of_the_table(context), *options.of_real_boards(context), token
+    )
     with listen(port) as listener:
         Keeper(table, announce).run(listener)
 
 
 def _serve(
-    what: str, keys: dict[str, Any], ports: list[str], cells: list[tuple[int, int]], post: "Post"
+    what: str,
+    keys: dict[str, Any],
+    ports: list[str],
+    cells: list[tuple[int, int]],
+    token: str,
+    post: "Post",
 ) -> None:
     """In a process of its own, and again in a new one if a sketch hangs that."""
     from threading import Thread
@@ -67,19 +81,20 @@ def _serve(
     from hextools.web.sentry import Sentry
     from hextools.web.server import make_server
 
-    target = Target.find(what, **keys)
+    target = Target.find(what, repl=bool(token), **keys)
     with real_boards(ports, cells) as boards:
+        stage_options = boards.stage_options | {"allows_repl": bool(token)}
         with target.explaining():
             scenario = target.scenario if target.file else ready_to_play(target.scenario)
             folder = target.folder
             if not scenario.game:
                 # The working folder too may be deleted and made anew.
                 scenario = scenario.with_paths(folder, lambda path: str(path.absolute()))
-            host = Host(scenario, folder, **boards.stage_options)
+            host = Host(scenario, folder, **stage_options)
         boards.require_seated(host.session.stage)
         edits = Edits(scenario, folder)
-        server = make_server(host, edits)
-        sentry = Sentry(host, edits, post, **boards.stage_options)
+        server = make_server(host, edits, token)
+        sentry = Sentry(host, edits, post, **stage_options)
         stop = partial(setattr, server, "should_exit", True)
         Thread(target=sentry.watch, args=[stop], name="sentry", daemon=True).start()
         with suppress(KeyboardInterrupt):

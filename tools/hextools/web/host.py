@@ -1,7 +1,6 @@
-"""Runs the one table that all pages share, on a thread that alone touches it."""
+"""Runs the one table that all pages share, on a thread of its own."""
 
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,12 +15,15 @@ from hextools.scenario import Scenario
 from hextools.web import messages
 from hextools.web.edits import sketches_of
 from hextools.web.hands import Hands
-from hextools.web.live import FRAME_US, HungError
+from hextools.web.inside.debugger import Debugger
+from hextools.web.live import HungError
 from hextools.web.menu import Menu
 from hextools.web.pace import Pace
+from hextools.web.playhead import Playhead
 from hextools.web.restart import restarted
 from hextools.web.session import Session
-from hextools.web.view import Describer, Sections
+from hextools.web.transport import Job, Transport
+from hextools.web.view import Sections
 from hextools.web.viewer import Viewer
 
 _VIEW_S = 1 / 30
@@ -35,18 +37,16 @@ class Host:
 
     def __init__(self, scenario: Scenario, folder: Path, **stage_options: Any) -> None:
         self._stage_options = stage_options
-        self.session = Session(scenario, folder, **stage_options)
-        self._describer = Describer(self.session)
-        self._menu = Menu(self.session.stage)
         self._pace = Pace()
-        self._hands = Hands(self.session, self._pace)
+        self._debugger = Debugger()
+        self._take_up(Session(scenario, folder, **stage_options))
+        self._menu = Menu(self.session.stage)
         self._viewers: frozenset[Viewer] = frozenset()
-        self._jobs: Queue[tuple[Viewer | None, Callable[[], None]]] = Queue()
+        self._jobs: Queue[tuple[Viewer | None, Job]] = Queue()
         self._stopped = Event()
         self._serial = self._revision = 0
         self._trouble: str | None = None
         self._is_setting_up = False
-        self._seeking_us: int | None = None
         self._viewed_s = 0.0
         self._jobs.put((None, self._begin))
 
@@ -57,7 +57,7 @@ class Host:
 
     def leave(self, viewer: Viewer) -> None:
         self._viewers -= {viewer}
-        self._jobs.put((None, lambda: self._hands.let_go(viewer)))
+        self._jobs.put((None, partial(self._let_go, viewer)))
 
     def submit(self, viewer: Viewer, command: messages.Command) -> None:
         if self._jobs.qsize() >= _MOST_WAITING:
@@ -70,9 +70,8 @@ class Host:
 
     def resume(self, session: Session, serial: int) -> None:
         """Before `run`: begin with the table of the server that this one replaces."""
-        self.session, self._serial = session, serial
-        self._jobs = Queue()
-        self._jobs.put((None, partial(self._take_up, session)))
+        self._serial = serial
+        self._take_up(session)
 
     @property
     def serial(self) -> int:
@@ -86,7 +85,7 @@ class Host:
         """Tell the pages what the table's own thread is too busy to."""
         for viewer in self._viewers:
             if viewer.look:
-                viewer.show(viewer.look, {"clock": self._clock(monotonic()) | {"lagging": True}})
+                viewer.show(viewer.look, {"clock": self._clock() | {"lagging": True}})
         if notice:
             self._tell(notice)
 
@@ -102,8 +101,9 @@ class Host:
                 for _ in range(self._jobs.qsize()):
                     self._attempt(*self._jobs.get())
                 self._revision += 1
+        self._playhead.stop_catching_up()
 
-    def _attempt(self, asker: Viewer | None, job: Callable[[], None]) -> None:
+    def _attempt(self, asker: Viewer | None, job: Job) -> None:
         try:
             job()
         except InputError as error:
@@ -116,40 +116,40 @@ class Host:
 
     def _halt(self, why: str) -> None:
         self._pace.paused = True
-        self._seeking_us = None
         self._tell(why)
 
     def _tell(self, text: str, asker: Viewer | None = None) -> None:
         for viewer in [asker] if asker else self._viewers:
             viewer.post({"notice": text})
 
-    def _due_us(self) -> int:
-        # With no page open time stands still, which keeps a later rewind short.
-        if self._seeking_us is not None or not self._viewers:
-            self._pace.rest()
-            return 0 if self._seeking_us is None else self._seeking_us - self.session.now_us
-        return self._pace.due_us(monotonic())
-
     def _spare_s(self) -> float:
-        if self._seeking_us is not None or self._due_us() > FRAME_US * self._pace.speed:
+        if not self._viewers:
+            return _IDLE_S
+        if self._transport.is_behind():
             return 0
-        return max(self._viewed_s + _VIEW_S - monotonic(), 0.002) if self._viewers else _IDLE_S
+        return max(self._viewed_s + _VIEW_S - monotonic(), 0.002)
 
     def _pass_time(self) -> None:
-        session, deadline_s = self.session, monotonic() + _VIEW_S
-        if any(viewer.holding for viewer in self._viewers):
+        viewers, playhead = self._viewers, self._playhead
+        if not viewers:
+            # With no page open time stands still, which keeps a later replay short.
+            self._pace.rest()
+        if any(viewer.holding for viewer in viewers):
             self._pace.keep_real(monotonic())
-        goal_us = session.now_us + self._due_us()
-        while True:
-            slice_us = min(goal_us - session.now_us, FRAME_US)
-            if slice_us or self._seeking_us is not None:
-                self._revision += 1
-                session.run_to(session.now_us + slice_us)
-            self._pace.paid(slice_us)
-            if slice_us < FRAME_US or monotonic() > deadline_s:
-                break
-        if self._seeking_us == session.now_us:
-            self._seeking_us = None
+        is_looked_into = any(viewer.look and viewer.look.goes_inside for viewer in viewers)
+        if not (self._pace.paused and playhead.is_live):
+            self._revision += 1
+        self._transport.pass_time(monotonic() + _VIEW_S, is_looked_into=is_looked_into)
+        self._do_what_waited()
+
+    def _when_live(self, asker: Viewer | None, job: Job) -> None:
+        self._transport.when_live(partial(self._attempt, asker, job))
+        self._do_what_waited()
+
+    def _do_what_waited(self) -> None:
+        while self._transport.waiting and self._playhead.is_live:
+            self._transport.waiting.popleft()()
+            self._playhead.note_action()
 
     def _show(self) -> None:
         now_s = monotonic()
@@ -160,92 +160,94 @@ class Host:
         asking = {viewer: look for viewer in self._viewers if (look := viewer.question(revision))}
         if not asking:
             return
-        common: Sections = {"clock": self._clock(now_s)}
-        # A rewind passes through everything since the start, which would only flicker.
-        if self._seeking_us is None:
-            setup = self._menu.describe(self.session.stage) | {"serial": self._serial}
-            common |= self._describer.lights() | {"setup": setup}
+        playhead, describer = self._playhead, self._playhead.describer
+        common: Sections = {
+            "clock": self._clock(),
+            "setup": self._menu.describe(self.session.stage) | {"serial": self._serial},
+            "stop": self._debugger.describe_stop(),
+        }
+        common |= describer.lights() if playhead.is_live else playhead.recorded()
         for viewer, look in asking.items():
             sections = common
-            if self._seeking_us is None:
-                sections = common | self._describer.overlays(look)
+            if playhead.is_live:
+                sections = common | describer.overlays(look)
                 if viewer.is_due_text(now_s) or self._pace.paused:
-                    sections |= self._describer.text(look)
+                    sections |= describer.text(look) | self._debugger.describe(self.session.live)
             viewer.show(look, sections)
 
-    def _clock(self, now_s: float) -> Sections:
-        session, pace = self.session, self._pace
-        return {
-            "ms": 0 if self._is_setting_up else session.now_us // 1000,
-            "startMs": session.live.first_us // 1000,
-            "endMs": session.end_us // 1000,
-            "paused": pace.paused,
-            "speed": pace.speed,
-            "seekingMs": None if self._seeking_us is None else self._seeking_us // 1000,
-            "settingUp": self._is_setting_up,
-            "lagging": pace.is_lagging(now_s),
-        }
+    def _clock(self) -> Sections:
+        clock = self._transport.clock() | {"settingUp": self._is_setting_up}
+        return clock | {"ms": 0, "us": 0} if self._is_setting_up else clock
 
     def _obey(self, viewer: Viewer, command: messages.Command) -> None:
-        session, stage = self.session, self.session.stage
         match command:
             case messages.Pause():
-                self._pace.paused = command.paused
+                self._transport.pause(command.paused)
             case messages.Speed():
                 self._pace.speed = command.speed
             case messages.Seek():
-                self._seek(command.ms * 1000)
+                self._transport.seek(command.ms * 1000 + command.us)
+            case messages.Request(type="step") if not self._transport.waiting:
+                self._transport.step()
+            case messages.Lay(layout=str()) | messages.Load():
+                # They need nothing of the moment shown.
+                self._playhead.return_to_end()
+                self._obey_live(viewer, command)
+            case _:
+                self._when_live(viewer, partial(self._obey_live, viewer, command))
+
+    def _obey_live(self, viewer: Viewer, command: messages.OnTable) -> None:
+        session, stage = self.session, self.session.stage
+        match command:
             case messages.Lay():
                 self._lay(self._menu.chosen(command, stage))
             case messages.Load():
                 self._lay(self._menu.loaded(command, stage))
-            case _ if self._seeking_us is not None:
-                raise InputError("the table is still rewinding")
+            case messages.Watch():
+                self._debugger.obey(command, session.live)
+            case messages.Tick():
+                self._transport.step_tick(command.tile)
             case messages.Request(type="step"):
-                self._pace.paused = True
-                session.run_to(session.now_us + FRAME_US)
+                self._transport.step()
             case messages.Request():
                 viewer.give(f"{stage.firmware.name}.toml", session.export())
             case _:
                 self._hands.obey(viewer, command)
 
-    def _seek(self, at_us: int) -> None:
-        session = self.session
-        self._pace.paused = True
-        self._seeking_us = at_us = max(min(at_us, session.end_us), session.live.first_us)
-        if at_us < session.now_us:
-            self._set_up(session.rewind)
+    def _let_go(self, viewer: Viewer) -> None:
+        if viewer.holding:
+            self._when_live(None, partial(self._hands.let_go, viewer))
 
     def _restart(self) -> None:
         if sketches_of(self.session.scenario):
+            self._playhead.return_to_end()
             self._take_up(restarted(self.session, **self._stage_options))
+            self._begin()
 
     def _lay(self, scenario: Scenario) -> None:
         session = Session(scenario, self.session.folder, **self._stage_options)
         self._serial += 1
+        self._debugger = Debugger()
         self._take_up(session)
+        self._begin()
 
     def _take_up(self, session: Session) -> None:
         self.session = session
-        self._describer = Describer(session)
+        self._playhead = Playhead(session)
+        self._transport = Transport(self._playhead, self._pace, self._debugger)
         self._hands = Hands(session, self._pace)
-        self._pace.paused = False
-        self._seeking_us = None
-        self._begin()
+        self._transport.pause(False)
 
     def _begin(self) -> None:
-        self._trouble = self._set_up(self.session.begin)
-        if self._trouble:
-            self._tell(self._trouble)
-
-    def _set_up(self, begin: Callable[[Callable[[], None]], str | None]) -> str | None:
         """Setting a game up takes seconds, in which pages still get their views."""
         self._is_setting_up = True
         try:
-            return begin(self._show_setting_up)
+            self._trouble = self._playhead.begin(self._show_setting_up)
         finally:
             self._is_setting_up = False
             self._pace.rest()
+        if self._trouble:
+            self._tell(self._trouble)
 
     def _show_setting_up(self) -> None:
         if self._stopped.is_set():

@@ -11,8 +11,10 @@ from hextools.checks.ledger import BrokenError
 from hextools.games.hexxagon import GAME as HEXXAGON
 from hextools.stage.game import GameStage, StalledError, make_stage
 from hextools.stage.setup import TableSetup
-from hextools.web.thoughts import Thoughts
-from hextools.web.wiretap import Wiretap
+from hextools.web.probes.heaps import SAMPLE_US, Heaps
+from hextools.web.probes.thoughts import Thoughts
+from hextools.web.probes.watches import StoppedError, Watcher
+from hextools.web.probes.wiretap import Wiretap
 
 FRAME_US = 20_000
 
@@ -21,6 +23,10 @@ _LINES_KEPT = 100
 
 class HungError(Exception):
     """A tile's firmware never returned. Every other tile may take as long to be caught."""
+
+
+class _InterruptedError(Exception):
+    """Ends a run for the watcher."""
 
 
 class LiveTable:
@@ -36,6 +42,8 @@ class LiveTable:
         self.stage = make_stage(setup, folder, **stage_options)
         self.table = self.stage.table
         self.wiretap = Wiretap(self.table)
+        self.watcher = Watcher(self.stage, _interrupt)
+        self.heaps = Heaps()
         self.thoughts = None
         if isinstance(self.stage, GameStage) and self.stage.game is HEXXAGON:
             self.thoughts = Thoughts(self.stage)
@@ -44,6 +52,7 @@ class LiveTable:
         self._unsorted: list[LogLine] = []
         self.table.log.readers.append(self._unsorted.append)
         self._drawn: dict[SimTile, tuple[int, ...]] = {}
+        self._drawn_frame = -1
 
     @property
     def tiles(self) -> list[SimTile]:
@@ -71,12 +80,18 @@ class LiveTable:
         return [*self.logs.get(tile, ()), *([unfinished] if unfinished else [])]
 
     def lights_of(self, tile: SimTile) -> tuple[int, ...]:
-        if self.stage.game or not tile.machine:
+        if not tile.machine:
             return tile.lights
+        if self.stage.game:
+            # A game's `draw` has no effects, so it runs only when asked for, once a frame.
+            if (frame := self.stage.now_us // FRAME_US) != self._drawn_frame:
+                self._drawn_frame, self._drawn = frame, {}
+            if tile not in self._drawn:
+                self._drawn[tile] = tile.lights
         return self._drawn.get(tile, (0,) * 6)
 
     def run_to(self, at_us: int) -> None:
-        """May raise `HungError`, short of that time."""
+        """May raise `HungError` or `StoppedError`, short of that time."""
         stage = self.stage
         while stage.now_us < at_us:
             failures = len(self.table.failures)
@@ -86,18 +101,23 @@ class LiveTable:
                 for tile in self.tiles:
                     if not self._has_hung(failures):
                         self._drawn[tile] = tile.lights
+            if not stage.now_us % SAMPLE_US:
+                self.heaps.sample(self.tiles, stage.now_us)
             self._sort_log()
             self._listen()
+            stop, self.watcher.stop = self.watcher.stop, None
             if self._has_hung(failures):
                 raise HungError
+            if stop:
+                raise StoppedError(stop)
 
     def _run_past_crashes(self, at_us: int) -> None:
         failures = len(self.table.failures)
         while self.stage.now_us < at_us:
             try:
                 self.stage.run_to(at_us / 1e6)
-            except TileCrashedError:
-                if self._has_hung(failures):
+            except (TileCrashedError, _InterruptedError):
+                if self.watcher.stop or self._has_hung(failures):
                     # Never stop among the events of one instant: no replay could act there.
                     at_us = self.stage.now_us + 1
 
@@ -115,3 +135,7 @@ class LiveTable:
                 if line.tile in printers:
                     self.logs[printers[line.tile]].append(line)
             self._unsorted.clear()
+
+
+def _interrupt() -> None:
+    raise _InterruptedError

@@ -1,4 +1,4 @@
-"""All that a page may say. Nothing in it is ever taken for a path."""
+"""All that a page may say. Nothing in it is ever taken for a file of this machine."""
 
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
@@ -14,15 +14,25 @@ from hextools.textfile import MAX_FILE_BYTES
 
 TileId = Annotated[StrictInt, Field(ge=0, lt=1 << 16)]
 Name = Annotated[str, Field(max_length=255)]
-Extra = Literal["traffic", "drops", "tree", "frames", "log", "thoughts"]
+Extra = Literal["traffic", "drops", "tree", "frames", "log", "thoughts", "variables"]
+Path = Annotated[str, Field(max_length=500)]
 
 
 class Look(Section):
-    """Asks for one view, with the inside of a tile and any extra sections."""
+    """Asks for one view, with the inside of a tile and any extra sections.
+
+    `opened` holds the tile's variables or files whose contents are wanted.
+    """
 
     type: Literal["look"]
     tile: TileId | None = None
-    extras: Annotated[frozenset[Extra], Field(max_length=6)] = frozenset()
+    extras: Annotated[frozenset[Extra], Field(max_length=7)] = frozenset()
+    opened: Annotated[frozenset[Path], Field(max_length=200)] = frozenset()
+
+    @property
+    def goes_inside(self) -> bool:
+        """Whether it wants more than a recording holds."""
+        return self.tile is not None or bool(self.extras)
 
 
 class Tap(Section):
@@ -101,6 +111,39 @@ class Fault(Act):
         return {"do": "faults", **rates, self.name: self.value}
 
 
+class OnPin(Act):
+    type: Literal["set_pin"]
+    tile: TileId
+    pin: StrictInt
+    value: StrictInt | None = None
+    analog: StrictInt | None = None
+
+
+class Typed(Act):
+    """Code for a tile's REPL. The server takes it only from a page that has its token."""
+
+    type: Literal["repl"]
+    tile: TileId
+    code: str
+
+
+class Watch(Section):
+    """Pins a variable, or changes what about it pauses the table."""
+
+    type: Literal["watch", "unwatch"]
+    tile: TileId
+    path: Path
+    stop: Annotated[str, Field(max_length=200)] = ""
+    everywhere: StrictBool = False
+
+
+class Tick(Section):
+    """Runs the table until a tile has ticked once."""
+
+    type: Literal["tick"]
+    tile: TileId
+
+
 class Pause(Section):
     type: Literal["pause"]
     paused: StrictBool
@@ -114,6 +157,7 @@ class Speed(Section):
 class Seek(Section):
     type: Literal["seek"]
     ms: Annotated[StrictInt, Field(ge=0, le=MAX_SECONDS * 1000)]
+    us: Annotated[StrictInt, Field(ge=0, lt=1000)] = 0
 
 
 class Request(Section):
@@ -147,8 +191,9 @@ class Load(Section):
     text: Annotated[str, Field(max_length=MAX_FILE_BYTES)]
 
 
-Handiwork = OnTile | OnCell | Drag | Fault | Tap | Save | Mend
-Command = Handiwork | Pause | Speed | Seek | Request | Lay | Load
+Handiwork = OnTile | OnCell | Drag | Fault | OnPin | Typed | Tap | Save | Mend
+OnTable = Handiwork | Watch | Tick | Request | Lay | Load
+Command = OnTable | Pause | Speed | Seek
 
 _ACTION: TypeAdapter[Action] = TypeAdapter(ActionField)
 _ADAPTER: TypeAdapter[Command | Look] = TypeAdapter(

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import mimetypes
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -25,7 +26,7 @@ from hextools.textfile import MAX_FILE_BYTES
 from hextools.web.edits import Edits
 from hextools.web.host import Host
 from hextools.web.listener import LOOPBACK, listen
-from hextools.web.messages import Look, parse_message
+from hextools.web.messages import Look, Typed, parse_message
 from hextools.web.viewer import Viewer
 
 __all__ = ["LOOPBACK", "listen", "make_server"]
@@ -42,8 +43,8 @@ _HEADERS = {
 _STOP_S = 3
 
 
-def make_server(host: Host, edits: Edits | None = None) -> uvicorn.Server:
-    """Its `run([listener])` serves until it is interrupted."""
+def make_server(host: Host, edits: Edits | None = None, token: str = "") -> uvicorn.Server:
+    """Its `run([listener])` serves until it is interrupted. A page with the token has a REPL."""
     # Windows may have it registered as plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     app = Starlette(
@@ -58,6 +59,7 @@ def make_server(host: Host, edits: Edits | None = None) -> uvicorn.Server:
         lifespan=_running,
     )
     app.state.host = host
+    app.state.token = token
     app.state.edits = edits or Edits(host.session.scenario, host.session.folder)
     config = uvicorn.Config(
         app,
@@ -109,6 +111,15 @@ async def _running(app: Starlette) -> AsyncIterator[None]:
     await asyncio.to_thread(table.join, _STOP_S)
 
 
+def _why_no_repl(websocket: WebSocket) -> str | None:
+    token: str = websocket.app.state.token
+    if not token:
+        return "Since a REPL runs code, it needs hextile serve --repl."
+    if not secrets.compare_digest(websocket.query_params.get("token", "").encode(), token.encode()):
+        return "The REPL needs the token in the address that hextile serve printed."
+    return None
+
+
 async def _talk(websocket: WebSocket) -> None:
     host: Host = websocket.app.state.host
     loop = asyncio.get_running_loop()
@@ -126,6 +137,8 @@ async def _talk(websocket: WebSocket) -> None:
                 await websocket.send_text(json.dumps(await unsent.get(), separators=(",", ":")))
 
     await websocket.accept()
+    no_repl = _why_no_repl(websocket)
+    post({"noRepl": no_repl})
     viewer = Viewer(post)
     host.join(viewer)
     sending = asyncio.create_task(send_all())
@@ -135,6 +148,8 @@ async def _talk(websocket: WebSocket) -> None:
                 message = parse_message(event.get("text") or event.get("bytes") or "")
                 if isinstance(message, Look):
                     viewer.look = message
+                elif isinstance(message, Typed) and no_repl:
+                    raise InputError(no_repl)
                 else:
                     host.submit(viewer, message)
             except InputError as error:

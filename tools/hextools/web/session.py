@@ -43,6 +43,7 @@ class Session:
         self._pressed_us: dict[int, int] = {}
         self._released_us: dict[int, int] = {}
         self.after_run: Callable[[], None] = lambda: None
+        self._set_aside: LiveTable | None = None
 
     @property
     def stage(self) -> Stage:
@@ -51,6 +52,11 @@ class Session:
     @property
     def now_us(self) -> int:
         return self.stage.now_us
+
+    @property
+    def has_real_boards(self) -> bool:
+        """A rewind restarts them, and need not come out the same."""
+        return any(map(self._stage_options.get, ("engines", "spare_engines")))
 
     def begin(self, on_step: Callable[[], None] = lambda: None) -> str | None:
         """As `LiveTable.begin`."""
@@ -69,15 +75,27 @@ class Session:
             self.live.run_to(at_us)
         finally:
             self.end_us = max(self.end_us, self.now_us)
+            if self._set_aside and self._set_aside.stage.now_us <= self.now_us:
+                self._set_aside = None
         self.after_run()
 
     def rewind(self, on_step: Callable[[], None] = lambda: None) -> None:
-        """Go back to the beginning, keeping all that was done as the future."""
+        """Go back to the beginning, keeping all that was done as the future.
+
+        If `on_step` raises, nothing has changed.
+        """
         live = LiveTable(self.scenario, self.folder, **self._stage_options)
+        live.begin(on_step)
         self._old_marks = self.marks()
-        self._future[:0] = self.stage.done
-        self.live = live
-        self.begin(on_step)
+        if not self._set_aside and not self.has_real_boards:
+            self._set_aside = self.live
+        self._take_up(live)
+
+    def skip_toward(self, at_us: int) -> None:
+        """Return to the table that was rewound from, if it stands on the way to that time."""
+        if self._set_aside and self._set_aside.stage.now_us <= at_us:
+            self._take_up(self._set_aside)
+            self._set_aside = None
 
     def act(self, action: Action) -> None:
         """Act now, which ends any replay. An action that raises `InputError` changes nothing."""
@@ -132,6 +150,10 @@ class Session:
         description = f"Exported from the web table at trace_hash {self.stage.table.trace_hash}"
         return dump_scenario(scenario.changed(description=description))
 
+    def _take_up(self, live: LiveTable) -> None:
+        self._future = [*self.stage.done, *self._future][len(live.stage.done) :]
+        self.live = live
+
     def _require_room(self) -> None:
         if len(self.stage.done) + len(self._future) >= MAX_ACTIONS:
             raise InputError(f"a table remembers {MAX_ACTIONS:,} actions; start a new one")
@@ -148,6 +170,7 @@ class Session:
             Release(tiles=tiles, at=self.stage.seconds) for tiles, down in pressed.items() if down
         ]
         self.end_us = self.now_us
+        self._set_aside = None
         self._old_marks.clear()
         self._pressed_us.clear()
         self._released_us.clear()

@@ -6,8 +6,11 @@ from typing import Any
 
 from hextools.checks.readout import Readout
 from hextools.web.flags import Flags
+from hextools.web.inside.crashes import crashes
+from hextools.web.inside.frames import count_frames
+from hextools.web.inside.report import log_lines, report_on
+from hextools.web.inside.variables import replies, variables
 from hextools.web.messages import Look
-from hextools.web.report import crashes, log_lines, report_on
 from hextools.web.scoreboard import Scoreboard
 from hextools.web.session import Session
 
@@ -23,11 +26,14 @@ class Describer:
         self._flags = Flags()
         self._scoreboard = Scoreboard(session.stage.game) if session.stage.game else None
 
+    def glow(self) -> Sections:
+        live = self._session.live
+        return {"lights": [_SIX_COLORS % live.lights_of(tile) for tile in live.tiles]}
+
     def lights(self) -> Sections:
+        """With the tiles that they are of."""
         live, scoreboard = self._session.live, self._scoreboard
-        tiles = live.tiles
-        return {
-            "lights": [_SIX_COLORS % live.lights_of(tile) for tile in tiles],
+        return self.glow() | {
             "tiles": [
                 {
                     "id": tile.number,
@@ -38,7 +44,7 @@ class Describer:
                     "crashed": bool(tile.error),
                     **self._flags.of(tile, live.stage),
                 }
-                for tile in tiles
+                for tile in live.tiles
             ],
         }
 
@@ -49,25 +55,33 @@ class Describer:
             "drops": wiretap.drops() if "drops" in look.extras else [],
         }
 
-    def text(self, look: Look) -> Sections:
-        session, live = self._session, self._session.live
-        table, tiles = live.table, live.tiles
-        inspected = None if look.tile is None else session.stage.places.tiles.get(look.tile)
-        last_lines = list(islice(reversed(table.log), _LOG_LINES))[::-1]
-        scoreboard = self._scoreboard
-        standing = scoreboard and scoreboard.read(tiles, live.stage)
-        thoughts = live.thoughts if "thoughts" in look.extras else None
+    def outside(self) -> Sections:
+        """Return the text that the page shows around the board."""
+        live, scoreboard = self._session.live, self._scoreboard
         return {
-            "standing": standing,
+            "standing": scoreboard and scoreboard.read(live.tiles, live.stage),
+            "faults": asdict(live.table.faults),
+            "crashes": crashes(live),
+        }
+
+    def text(self, look: Look) -> Sections:
+        marks = sorted(self._session.marks())
+        timeline = {"marks": [{"ms": ms, "kind": kind} for ms, kind in marks if ms >= 0]}
+        return self.outside() | timeline | self._inside(look)
+
+    def _inside(self, look: Look) -> Sections:
+        live, scoreboard, extras = self._session.live, self._scoreboard, look.extras
+        tile = None if look.tile is None else live.stage.places.tiles.get(look.tile)
+        debugged = tile if "variables" in extras else None
+        thoughts = live.thoughts if "thoughts" in extras else None
+        last_lines = list(islice(reversed(live.table.log), _LOG_LINES))[::-1]
+        return {
             "position": thoughts and scoreboard and scoreboard.position_json(),
             "thoughts": thoughts and scoreboard and thoughts.describe(scoreboard.witness),
-            "marks": [{"ms": ms, "kind": kind} for ms, kind in sorted(session.marks()) if ms >= 0],
-            "faults": asdict(table.faults),
-            "crashes": crashes(live),
-            "report": inspected and report_on(inspected, live),
-            "tree": [Readout(tile).tree for tile in tiles] if "tree" in look.extras else [],
-            "log": log_lines(last_lines, live) if "log" in look.extras else [],
-            "frames": {"sent": table.frames_sent, "lost": table.frames_lost}
-            if "frames" in look.extras
-            else None,
+            "report": tile and report_on(tile, live, look.opened) if not debugged else None,
+            "variables": debugged and variables(debugged, look.opened),
+            "replies": replies(debugged, live.stage) if debugged else [],
+            "tree": [Readout(each).tree for each in live.tiles] if "tree" in extras else [],
+            "log": log_lines(last_lines, live) if "log" in extras else [],
+            "frames": count_frames(live) if "frames" in extras else None,
         }

@@ -8,9 +8,10 @@ import { ask } from "./panels/question.js";
 import { tileAt, ui, updateView, watch } from "./state.js";
 
 const RECONNECT_MS = 1000;
+const MOST_OPENED = 200;
 
 /** @type {Record<string, string[]>} The sections that each tab of the panel needs. */
-const EXTRAS = { links: ["frames"], log: ["log"], why: ["thoughts"] };
+const EXTRAS = { debug: ["variables"], links: ["frames"], log: ["log"], why: ["thoughts"] };
 
 /** @type {WebSocket | undefined} */
 let socket;
@@ -30,7 +31,7 @@ export function connect() {
 }
 
 function open() {
-  socket = new WebSocket(`ws://${location.host}/socket`);
+  socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
   socket.onopen = () => {
     byId("offline").hidden = true;
     look();
@@ -41,6 +42,7 @@ function open() {
       requestAnimationFrame(look);
       updateView(message.view);
     }
+    if ("noRepl" in message) updateView({ noRepl: message.noRepl });
     if (message.notice) toast(message.notice);
     if (message.question) {
       const { type, ...fields } = message.question.message;
@@ -55,8 +57,9 @@ function open() {
 }
 
 function interest() {
-  const tile = ui.panel === "tile" ? tileAt(ui.cursor)?.id : undefined;
-  return { tile, extras: [...ui.overlays, ...(EXTRAS[ui.panel] ?? [])] };
+  const tile = ["tile", "debug"].includes(ui.panel) ? tileAt(ui.cursor)?.id : undefined;
+  const opened = [...ui.opened].slice(-MOST_OPENED);
+  return { tile, opened, extras: [...ui.overlays, ...(EXTRAS[ui.panel] ?? [])] };
 }
 
 function look() {

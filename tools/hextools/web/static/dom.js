@@ -37,11 +37,12 @@ export function make(tag, className = "", ...children) {
 
 /**
  * Change an element's text only if it differs, which spares selections and screen readers.
- * @param {string} id
+ * @param {string | Element} target An element, or its id.
  * @param {string} text
  */
-export function setText(id, text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
+export function setText(target, text) {
+  const element = typeof target === "string" ? byId(target) : target;
+  if (element.textContent !== text) element.textContent = text;
 }
 
 /** @type {(ms: number, digits?: number) => string} */

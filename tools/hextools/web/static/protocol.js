@@ -38,11 +38,14 @@
  *
  * @typedef {object} Clock
  * @property {number} ms
+ * @property {number} us What is left over from `ms`.
  * @property {number} startMs
  * @property {number} endMs
  * @property {boolean} paused
  * @property {number} speed
- * @property {number | null} seekingMs
+ * @property {number | null} seekingMs A moment of which there is no recording, until it is reached.
+ * @property {boolean} recorded Whether the board is shown from a recording, and the panel is stale.
+ * @property {number | null} progress How much of its way to the moment the table has come.
  * @property {boolean} settingUp
  * @property {boolean} lagging
  *
@@ -58,18 +61,61 @@
  * @property {number} count
  * @property {Cell} cell
  * @property {number} ms
+ * @property {string} place Its file and line.
  * @property {string} summary
  * @property {string} traceback
  *
- * @typedef {{ms: number, kind: string, data: string, harm: string}} Frame
- * @typedef {{neighbour: Cell | null, sent: Frame[], heard: Frame[]}} FaceReport
+ * @typedef {{ms: number, kind: string, fields: string[][], data: string, harm: string}} Frame
+ * @typedef {{neighbour: Cell | null, arrived: Frame | null, sent: Frame[], heard: Frame[]}} FaceReport
+ * @typedef {{tile: number, face: number, ms: number, harm: string}} Cross
  * @typedef {{cell: Cell, ms: number, text: string}} LogLine
+ *
+ * @typedef {object} Frames
+ * @property {number} sent
+ * @property {number} lost
+ * @property {number} damaged
+ * @property {Record<string, number>} harm By cause.
+ * @property {Cross[]} crossed
+ *
+ * @typedef {object} Heap
+ * @property {number} used
+ * @property {number} limit
+ * @property {boolean} ranOut
+ * @property {[number, number, number][]} points A time in ms, and the least and most bytes in use.
+ *
+ * @typedef {object} Pin
+ * @property {number} number
+ * @property {string} name
+ * @property {string} mode
+ * @property {number} value
+ * @property {number} hertz
+ * @property {number} duty
+ * @property {number | null} applied From outside, up to 65,535.
+ *
+ * @typedef {object} Variable
+ * @property {string} name
+ * @property {string} path
+ * @property {string} kind
+ * @property {string} text
+ * @property {boolean} canOpen
+ * @property {number} depth
+ *
+ * @typedef {object} Watch
+ * @property {number} tile
+ * @property {string} path
+ * @property {string} stop Nothing, "changes", or a comparison.
+ * @property {boolean} everywhere
+ * @property {string} text
+ * @property {boolean} [missing] Whether its text says why it has no value.
+ * @property {number | null} changedUs
  *
  * @typedef {object} Report
  * @property {number} id
  * @property {[string, string][]} facts
- * @property {{used: number, limit: number} | null} heap
+ * @property {Heap | null} heap
  * @property {FaceReport[]} faces
+ * @property {Pin[]} pins
+ * @property {{name: string, bytes: number, text: string}[]} files
  * @property {LogLine[]} log
  *
  * @typedef {[Cell, Cell]} Move
@@ -106,7 +152,12 @@
  * @property {Crash[]} crashes
  * @property {LogLine[]} log
  * @property {Report | null} report
- * @property {{sent: number, lost: number} | null} frames
+ * @property {Variable[] | string | null} variables Or why there are none.
+ * @property {Watch[]} watches
+ * @property {{tile: number, us: number, cause: string} | null} stop The tick that paused the table.
+ * @property {{code: string, reply: string}[]} replies
+ * @property {string | null} noRepl Why this page has none.
+ * @property {Frames | null} frames
  * @property {Spark[]} traffic
  * @property {Spark[]} drops
  * @property {number[]} tree For each tile, a bit for each face that the tree crosses.

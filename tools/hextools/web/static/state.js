@@ -36,6 +36,8 @@ export const ui = {
   candidate: null,
   /** @type {Set<string>} */
   overlays: new Set(),
+  /** @type {Set<string>} The variables and files whose contents are shown, on whichever tile. */
+  opened: new Set(),
   colourBlind: localStorage.getItem("colourBlind") === "true",
 };
 

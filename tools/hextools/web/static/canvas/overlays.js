@@ -3,12 +3,23 @@
 /** @import { Point } from "../hex.js" */
 /** @import { Spark, Tile } from "../protocol.js" */
 
-import { APOTHEM, toward } from "../hex.js";
+import { APOTHEM, centreOf, span, toward } from "../hex.js";
 import { ui, view } from "../state.js";
 
 // As long as `wiretap.py` reports them.
 const TRAFFIC_MS = 200;
 const DROP_MS = 600;
+const LANE = 0.2;
+
+/** @type {(point: Point) => Spark | undefined} */
+export function crossAt(point) {
+  return view.drops?.find(([id, face]) => {
+    const tile = view.tiles?.find((each) => each.id === id);
+    if (!tile) return false;
+    const edge = toward(centreOf(tile.cell), face + tile.rotation, APOTHEM);
+    return span(point, toward(edge, face + tile.rotation + 1.5, LANE)) < LANE;
+  });
+}
 
 /** @type {(context: CanvasRenderingContext2D, poseOf: (tile: Tile) => Point) => void} */
 export function drawOverlays(context, poseOf) {
@@ -24,7 +35,7 @@ export function drawOverlays(context, poseOf) {
       context.translate(x, y);
       context.rotate(((face + tile.rotation) * Math.PI) / 3);
       // Frames keep to the right, so that the two directions of a link can be told apart.
-      context.translate(APOTHEM, 0.2);
+      context.translate(APOTHEM, LANE);
       context.beginPath();
       draw(ageMs / lifeMs);
       context.restore();

@@ -40,7 +40,7 @@ const COMMANDS = {
   mend: () => send("mend"),
   add,
   attach,
-  inspect: () => updateUi({ panel: "tile" }),
+  inspect: () => updateUi({ panel: ui.panel === "debug" ? "debug" : "tile" }),
   panel: () => updateUi({ panel: ui.panel ? "" : "tile" }),
   escape: () => updateUi({ tool: "play", steering: false }),
   pause: () => send("pause", { paused: !view.clock?.paused }),

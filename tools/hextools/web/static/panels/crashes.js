@@ -5,10 +5,12 @@ import { view, watch } from "../state.js";
 
 export function startCrashes() {
   watch(["crashes"], () => {
-    const cards = (view.crashes ?? []).map(({ count, cell, ms, summary, traceback }, index) => {
+    const cards = (view.crashes ?? []).map((crash, index) => {
+      const { count, cell, ms, place, summary, traceback } = crash;
       const others = count > 1 ? ` and ${count - 1} more` : "";
       const where = `Tile ${cellText(cell)}${others} crashed at ${timeText(ms)}`;
-      const heading = make("summary", "", make("b", "", summary), make("small", "", where));
+      const headline = place ? `${place}: ${summary}` : summary;
+      const heading = make("summary", "", make("b", "", headline), make("small", "", where));
       const card = make("details", "card", heading, make("pre", "", traceback));
       card.open = index === 0;
       return card;

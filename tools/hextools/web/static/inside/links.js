@@ -1,8 +1,15 @@
 /** Overlays of what the links carry, and sliders for what goes wrong on them. */
 
+/** @import { Cross, Frames } from "../protocol.js" */
+/** @import { Row } from "./rows.js" */
+
+import { toTable } from "../canvas/camera.js";
+import { crossAt } from "../canvas/overlays.js";
 import { send } from "../connection.js";
-import { all, byId, make, setText } from "../dom.js";
+import { all, byId, make, setText, timeText } from "../dom.js";
 import { ui, updateUi, view, watch } from "../state.js";
+import { harmText, revealSpoilt } from "./faces.js";
+import { count, fill, keepRows, tileText } from "./rows.js";
 
 /** @type {[string, string, string, number][]} Each fault's key, label, unit and greatest value. */
 const FAULTS = [
@@ -26,13 +33,39 @@ export function startLinks() {
     };
   }
   for (const fault of FAULTS) addSlider(...fault);
-  watch(["frames"], () => {
-    const { sent, lost } = view.frames ?? { sent: 0, lost: 0 };
-    setText(
-      "frames",
-      `${sent.toLocaleString("en")} frames sent, ${lost.toLocaleString("en")} lost`,
-    );
+  watch(["frames", "tiles"], () => view.frames && showCounts(view.frames));
+  byId("table").addEventListener("pointerup", (event) => {
+    if (ui.tool !== "inspect" && event.button !== 2) return;
+    const cross = crossAt(toTable({ x: event.clientX, y: event.clientY }));
+    if (cross) revealSpoilt(cross[0], cross[1]);
   });
+}
+
+/** @param {Frames} frames */
+function showCounts({ sent, lost, damaged, harm, crossed }) {
+  setText("frames", `${count(sent)} sent, ${count(lost)} lost, ${count(damaged)} damaged`);
+  fill("harm", harm, () =>
+    Object.entries(harm).map(([cause, frames]) =>
+      make("div", "", make("dt", "", harmText(cause)), make("dd", "", count(frames))),
+    ),
+  );
+  byId("crossed-heading").hidden = !crossed.length;
+  keepRows(byId("crossed"), crossed, ({ tile, face }) => `${tile} ${face}`, crossRow);
+}
+
+/** @type {(first: Cross) => Row<Cross>} */
+function crossRow({ tile, face }) {
+  const [time, place, cause] = [make("time"), make("span"), make("em")];
+  const button = make("button", "", time, place, cause);
+  button.onclick = () => revealSpoilt(tile, face);
+  return {
+    element: make("li", "", button),
+    show({ ms, harm }) {
+      setText(time, timeText(ms, 3));
+      setText(place, `${tileText(tile)} face ${face}`);
+      setText(cause, harmText(harm));
+    },
+  };
 }
 
 /** @type {(key: string, label: string, unit: string, max: number) => void} */

@@ -1,0 +1,1 @@
+"""What the side panel shows of a table, and what it asks of the debugger."""

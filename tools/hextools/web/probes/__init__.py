@@ -1,0 +1,1 @@
+"""What a running table notes for the debugger. None of it can change a result."""
