@@ -28,6 +28,8 @@ _MAGIC = b"M\x06"
 _HAS_FLAGS = 0x40
 _TEXT, _BYTES, _TUPLE = 5, 6, 10
 
+PATIENCE_S = 20
+
 
 @lru_cache(maxsize=512)
 def compile_source(name: str, path: Path, source: bytes, architecture: str) -> bytes:
@@ -40,7 +42,13 @@ def compile_source(name: str, path: Path, source: bytes, architecture: str) -> b
         text = "".join(traceback.format_exception_only(error)).rstrip()
         kind = type(error).__name__
         raise FirmwareError(kind, error.msg, str(path), error.lineno or 1, text) from None
-    compiled, output = _cross_compile(name, decode_source(source), architecture)
+    try:
+        compiled, output = _cross_compile(name, decode_source(source), architecture)
+    except subprocess.TimeoutExpired:
+        line = _line_of_huge_constant(source)
+        message = f"MicroPython has not compiled this after {PATIENCE_S} s; is a constant huge?"
+        text = f'  File "{path}", line {line}\nEndlessLoop: {message}'
+        raise FirmwareError("EndlessLoop", message, str(path), line, text) from None
     if compiled:
         return compiled
     place = re.search(r", line (\d+)", output)
@@ -108,8 +116,19 @@ def _cross_compile(name: str, text: str, architecture: str) -> tuple[bytes | Non
         plain, compiled = Path(folder, "module.py"), Path(folder, "module.mpy")
         plain.write_text(text, encoding="utf-8")
         command = [mpy_cross.mpy_cross, f"-march={architecture}", "-s", name, "-o", compiled, plain]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=PATIENCE_S)
         return None if done.returncode else compiled.read_bytes(), done.stdout + done.stderr
+
+
+def _line_of_huge_constant(source: bytes) -> int:
+    """The compiler works constants out, so guess the power or shift with the longest exponent."""
+    exponents = [
+        node.right
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow | ast.LShift)
+        if not any(isinstance(part, ast.Name) for part in ast.walk(node))
+    ]
+    return max(exponents, key=lambda node: len(ast.unparse(node))).lineno if exponents else 1
 
 
 def _reason(output: str) -> str:

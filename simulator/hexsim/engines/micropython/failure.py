@@ -30,6 +30,9 @@ _RENAMED = {
     ),
 }
 
+# With less than this share free, the gaps are not what needs mending.
+_NEARLY_FULL = 0.05
+
 
 def explain(error: GuestError, files: Files, heap_bytes: int, is_locked: bool) -> FirmwareError:
     frames, summary = _split(error.text)
@@ -73,6 +76,8 @@ def _describe(shortage: Shortage, heap_bytes: int) -> str:
             cause = f"{heap} is too small"
     elif shortage.garbage_bytes:
         cause, advice = f"{heap} is full of garbage", "; gc.disable() has stopped its collection"
+    elif shortage.free_bytes < _NEARLY_FULL * heap_bytes:
+        cause, advice = f"{heap} is nearly full", ""
     else:
         cause = f"fragmentation of {heap}"
         advice = (
