@@ -116,7 +116,9 @@ def _cross_compile(name: str, text: str, architecture: str) -> tuple[bytes | Non
         plain, compiled = Path(folder, "module.py"), Path(folder, "module.mpy")
         plain.write_text(text, encoding="utf-8")
         command = [mpy_cross.mpy_cross, f"-march={architecture}", "-s", name, "-o", compiled, plain]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=PATIENCE_S)
+        done = subprocess.run(
+            command, capture_output=True, encoding="utf-8", errors="replace", timeout=PATIENCE_S
+        )
         return None if done.returncode else compiled.read_bytes(), done.stdout + done.stderr
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hexsim import Table
+from hexsim import FirmwareError, Table, mpy
 from hexsim.engines.cpython import watchdog
 
 PRELUDE = """\
@@ -76,3 +76,10 @@ def test_no_guard_swallows_ctrl_c(write_sketch):
     body = "try: stick()\nexcept: pass\ndef loop(tile): pass"
     with pytest.raises(KeyboardInterrupt):
         table_of(write_sketch(PRELUDE.format(stick=stick) + body))
+
+
+def test_a_constant_that_holds_the_compiler_up_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr(mpy, "PATIENCE_S", 0.3)
+    source = b"small = 1 << 20\n\ndef loop(tile):\n    return 9**9**9\n"
+    with pytest.raises(FirmwareError, match="line 4: EndlessLoop"):
+        mpy.compile_source("sketch", tmp_path / "sketch.py", source, "armv6m")

@@ -70,6 +70,18 @@ def test_collecting_at_every_allocation_changes_no_result(run_sketch, write_sket
     assert printed(run_sketch(eager, 0.4)) == expected
 
 
+def test_a_leak_is_not_called_fragmentation(run_sketch):
+    source = """
+        def setup(tile):
+            kept = None
+            while True:
+                kept = [kept, bytearray(300)]
+        def loop(tile): pass
+        """
+    (failure,) = run_sketch(source, heap_bytes=HEAP).failures
+    assert "full" in failure.cause.message
+
+
 def test_fragmentation_is_called_by_its_name(run_sketch):
     (failure,) = run_sketch(
         """

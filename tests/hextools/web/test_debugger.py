@@ -289,7 +289,7 @@ def test_a_cross_leads_to_its_frame_and_an_advert_is_read_by_name(serve, visit):
     page.click("#toggle-panel")
     page.click("[data-tab=links]")
     page.click("[data-overlay=drops]")
-    tab.expect_text("#legend", "lost or damaged")
+    tab.expect_text("#legend", "Lost or damaged")
     page.fill("#corrupt", "20")
     tab.until("view.drops.length > 3")
     page.click("#pause")

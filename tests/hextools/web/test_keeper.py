@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from time import sleep
 
 import psutil
 import pytest
@@ -45,6 +46,10 @@ class Command:
         self.process.send_signal(number)
         # Each of them holds the pipe.
         self.process.communicate(timeout=60)
+        # One that has closed it may still be on its way out.
+        for _ in range(100):
+            if any(map(_is_at_work, family)):
+                sleep(0.05)
         return self.process.returncode, [each for each in family if _is_at_work(each)]
 
 
@@ -94,6 +99,7 @@ def test_a_page_is_told_the_line_of_any_hang_and_a_save_recovers(command, visit)
     server.save(glow("222222"))
     tab.until("view.lights[0].startsWith('222222') && !view.crashes.length && !view.clock.paused")
     assert tab.until("view.tiles") == tiles
+    tab.page.close()
     assert server.end(signal.SIGINT) == (0, [])
 
 

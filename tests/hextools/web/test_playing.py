@@ -130,6 +130,7 @@ def test_a_sleeping_table_says_so_and_how_to_wake_it(serve, visit, tmp_path):
         tab.page.click("[data-run=sleep]")
         tab.expect_text("#prompt", "Asleep. Click any tile to wake the table.")
         tab.until("view.tiles.every((tile) => tile.asleep)")
+        tab.expect_text("#facts", "asleep; a click wakes it")
         tab.click((0, 0))
         tab.expect_text("#hint", awake)
         tab.page.close()
