@@ -7,6 +7,7 @@ import hashlib
 from collections.abc import Mapping
 
 from hexloader import places
+from hexloader.record import text_of
 
 RECORD = places.RECORD
 
@@ -23,4 +24,4 @@ def record_of(files: Mapping[str, bytes]) -> Record:
 
 
 def format_record(record: Record) -> bytes:
-    return "".join(f"{hashed}  {path}\n" for path, hashed in sorted(record)).encode()
+    return text_of(set(record))

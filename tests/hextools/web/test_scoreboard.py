@@ -5,7 +5,8 @@ import pytest
 from hextools.games.registry import find_game, game_names
 from hextools.scenario import Scenario
 from hextools.stage.actions import Click, Lift, Play, PutBack, Reboot, Split
-from hextools.web.menu import layout_now, ready_to_play
+from hextools.web.layouts import layout_now
+from hextools.web.menu import ready_to_play
 from hextools.web.scoreboard import Scoreboard
 from hextools.web.session import Session
 

@@ -6,8 +6,8 @@ from hexsim import InputError
 from hextools.layout import draw_picture
 from hextools.web import messages
 from hextools.web.clicks import NO_CLICK_US, Clicks
+from hextools.web.layouts import layout_to_save
 from hextools.web.mending import plan_repair
-from hextools.web.menu import layout_to_save
 from hextools.web.pace import Pace
 from hextools.web.session import Session
 from hextools.web.viewer import Viewer

@@ -13,6 +13,7 @@ from hexsim import InputError
 from hextools.blame import ScenarioError
 from hextools.scenario import Scenario
 from hextools.web import messages
+from hextools.web.audience import VIEW_S, Audience
 from hextools.web.edits import sketches_of
 from hextools.web.hands import Hands
 from hextools.web.inside.debugger import Debugger
@@ -26,9 +27,7 @@ from hextools.web.transport import Job, Transport
 from hextools.web.view import Sections
 from hextools.web.viewer import Viewer
 
-_VIEW_S = 1 / 30
 _IDLE_S = 0.1
-_HELD_UP_S = 1
 _MOST_WAITING = 256
 
 
@@ -41,22 +40,21 @@ class Host:
         self._debugger = Debugger()
         self._take_up(Session(scenario, folder, **stage_options))
         self._menu = Menu(self.session.stage)
-        self._viewers: frozenset[Viewer] = frozenset()
+        self._audience = Audience()
         self._jobs: Queue[tuple[Viewer | None, Job]] = Queue()
         self._stopped = Event()
         self._serial = self._revision = 0
         self._trouble: str | None = None
         self._is_setting_up = False
-        self._viewed_s = 0.0
         self._jobs.put((None, self._begin))
 
     def join(self, viewer: Viewer) -> None:
-        self._viewers |= {viewer}
+        self._audience.viewers |= {viewer}
         if self._trouble:
-            self._tell(self._trouble, viewer)
+            viewer.tell(self._trouble)
 
     def leave(self, viewer: Viewer) -> None:
-        self._viewers -= {viewer}
+        self._audience.viewers -= {viewer}
         self._jobs.put((None, partial(self._let_go, viewer)))
 
     def submit(self, viewer: Viewer, command: messages.Command) -> None:
@@ -79,15 +77,13 @@ class Host:
 
     @property
     def is_held_up(self) -> bool:
-        return monotonic() > self._viewed_s + _HELD_UP_S
+        return self._audience.is_kept_waiting
 
     def admit_hold_up(self, notice: str | None) -> None:
         """Tell the pages what the table's own thread is too busy to."""
-        for viewer in self._viewers:
-            if viewer.look:
-                viewer.show(viewer.look, {"clock": self._clock() | {"lagging": True}})
+        self._audience.show_now({"clock": self._clock() | {"lagging": True}})
         if notice:
-            self._tell(notice)
+            self._audience.tell(notice)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -107,7 +103,8 @@ class Host:
         try:
             job()
         except InputError as error:
-            self._tell(error.cause if isinstance(error, ScenarioError) else str(error), asker)
+            cause = error.cause if isinstance(error, ScenarioError) else str(error)
+            (asker or self._audience).tell(cause)
         except HungError:
             self._halt("A tile never returned from its loop, so the table is paused.")
         except Exception as error:
@@ -116,30 +113,25 @@ class Host:
 
     def _halt(self, why: str) -> None:
         self._pace.paused = True
-        self._tell(why)
-
-    def _tell(self, text: str, asker: Viewer | None = None) -> None:
-        for viewer in [asker] if asker else self._viewers:
-            viewer.post({"notice": text})
+        self._audience.tell(why)
 
     def _spare_s(self) -> float:
-        if not self._viewers:
+        if not self._audience.viewers:
             return _IDLE_S
         if self._transport.is_behind():
             return 0
-        return max(self._viewed_s + _VIEW_S - monotonic(), 0.002)
+        return max(self._audience.seconds_to_next_view(), 0.002)
 
     def _pass_time(self) -> None:
-        viewers, playhead = self._viewers, self._playhead
-        if not viewers:
+        audience = self._audience
+        if not audience.viewers:
             # With no page open time stands still, which keeps a later replay short.
             self._pace.rest()
-        if any(viewer.holding for viewer in viewers):
+        if audience.holds_a_button:
             self._pace.keep_real(monotonic())
-        is_looked_into = any(viewer.look and viewer.look.goes_inside for viewer in viewers)
-        if not (self._pace.paused and playhead.is_live):
+        if not (self._pace.paused and self._playhead.is_live):
             self._revision += 1
-        self._transport.pass_time(monotonic() + _VIEW_S, is_looked_into=is_looked_into)
+        self._transport.pass_time(monotonic() + VIEW_S, is_looked_into=audience.looks_inside)
         self._do_what_waited()
 
     def _when_live(self, asker: Viewer | None, job: Job) -> None:
@@ -152,28 +144,26 @@ class Host:
             self._playhead.note_action()
 
     def _show(self) -> None:
-        now_s = monotonic()
-        if now_s < self._viewed_s + _VIEW_S:
-            return
-        self._viewed_s = now_s
         revision = self._revision if self._pace.paused and not self._is_setting_up else None
-        asking = {viewer: look for viewer in self._viewers if (look := viewer.question(revision))}
-        if not asking:
-            return
-        playhead, describer = self._playhead, self._playhead.describer
-        common: Sections = {
+        self._audience.show(revision, self._common_sections, self._own_sections)
+
+    def _common_sections(self) -> Sections:
+        playhead = self._playhead
+        return {
             "clock": self._clock(),
             "setup": self._menu.describe(self.session.stage) | {"serial": self._serial},
             "stop": self._debugger.describe_stop(),
+            **(playhead.describer.lights() if playhead.is_live else playhead.recorded()),
         }
-        common |= describer.lights() if playhead.is_live else playhead.recorded()
-        for viewer, look in asking.items():
-            sections = common
-            if playhead.is_live:
-                sections = common | describer.overlays(look)
-                if viewer.is_due_text(now_s) or self._pace.paused:
-                    sections |= describer.text(look) | self._debugger.describe(self.session.live)
-            viewer.show(look, sections)
+
+    def _own_sections(self, viewer: Viewer, look: messages.Look) -> Sections:
+        if not self._playhead.is_live:
+            return {}
+        describer = self._playhead.describer
+        sections = describer.overlays(look)
+        if viewer.is_due_text(monotonic()) or self._pace.paused:
+            sections |= describer.text(look) | self._debugger.describe(self.session.live)
+        return sections
 
     def _clock(self) -> Sections:
         clock = self._transport.clock() | {"settingUp": self._is_setting_up}
@@ -247,7 +237,7 @@ class Host:
             self._is_setting_up = False
             self._pace.rest()
         if self._trouble:
-            self._tell(self._trouble)
+            self._audience.tell(self._trouble)
 
     def _show_setting_up(self) -> None:
         if self._stopped.is_set():

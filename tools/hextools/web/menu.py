@@ -5,24 +5,22 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
-from hexsim import InputError, SimTile
+from hexsim import InputError
 from hextools.apps import app_names
-from hextools.checks.ledger import read_map
-from hextools.checks.readout import Readout
 from hextools.fields import FaultRates
-from hextools.games.ais import Ai, is_ai_app
+from hextools.games.ais import Ai
 from hextools.games.game import Game
 from hextools.games.players import join_players
 from hextools.games.registry import find_game, find_level, game_names
-from hextools.layout import Layout, parse_picture, parse_position
+from hextools.layout import parse_picture, parse_position
 from hextools.layout.shapes import named_layout
 from hextools.scenario import Scenario
 from hextools.stage.seats import usual_seat_count
 from hextools.stage.setup import SKETCH_LAYOUT
 from hextools.stage.stage import Stage
-from hextools.web.mending import game_under_way, homes_in
+from hextools.web.layouts import layout_now, seats_for
 from hextools.web.messages import Lay, Load
-from hextools.web.suiting import objection, offers, require_suited
+from hextools.web.suiting import offers, require_suited
 
 _OWN_LAYOUT = "own layout"
 
@@ -100,7 +98,7 @@ class Menu:
         }
 
     def chosen(self, choice: Lay, stage: Stage) -> Scenario:
-        scenario = cleared(stage).changed(seed=choice.seed, link=choice.link, players=None)
+        scenario = _cleared(stage).changed(seed=choice.seed, link=choice.link, players=None)
         if game := self._games.get(choice.app):
             kept = ("open", *self._minds)
             seats = [s if s in kept else str(find_level(game, s)) for s in choice.seats]
@@ -129,38 +127,11 @@ class Menu:
         parse = parse_position if file.name.lower().endswith(".json") else parse_picture
         layout = parse(file.text.removeprefix("\ufeff"), file.name)
         layout.require_size()
-        scenario = cleared(stage).with_cells(layout)
-        if stage.game and (seats := _seats_for(layout, stage.game, stage)):
+        scenario = _cleared(stage).with_cells(layout)
+        if stage.game and (seats := seats_for(layout, stage.game, stage)):
             require_suited(stage.game, layout, len(seats), file.name)
             scenario = scenario.changed(players=join_players(seats))
         return scenario
-
-
-def layout_now(stage: Stage) -> Layout:
-    """Return the board as it lies, with the first piece that each tile holds for its cell."""
-    pieces = _pieces_dealt(stage)
-    owners = {cell: _seat(tile, pieces) for cell, tile in board_now(stage).items()}
-    layout = Layout("the table", owners)
-    layout.require_size()
-    return layout
-
-
-def layout_to_save(stage: Stage) -> Layout:
-    """The same, or else raise `InputError`, if it would lack a tile or not load on this table."""
-    game, tiles = stage.game, stage.places.tiles.values()
-    if len(board_now(stage)) < sum(not is_ai_app(game, tile.firmware) for tile in tiles):
-        raise InputError("The layout was not saved: put the lifted tile down first.")
-    layout = layout_now(stage)
-    seats = _seats_for(layout, game, stage) if game else []
-    if game and seats and (cause := objection(game, layout, len(seats))):
-        raise InputError(f"The layout was not saved, as it would not load: {cause}.")
-    return layout
-
-
-def board_now(stage: Stage) -> dict[tuple[int, int], SimTile]:
-    """A lifted tile counts as lying where it was, if that place is free."""
-    tiles = {tile.cell: tile for tile in stage.places.tiles.values()} | stage.table.tiles
-    return {cell: tile for cell, tile in tiles.items() if not is_ai_app(stage.game, tile.firmware)}
 
 
 def _seat_name(game: Game[Any], ai: Ai | None) -> str:
@@ -169,32 +140,7 @@ def _seat_name(game: Game[Any], ai: Ai | None) -> str:
     return ai.name if ai.is_own else game.level_names[ai.level - 1]
 
 
-def _seats_for(layout: Layout, game: Game[Any], stage: Stage) -> list[str]:
-    """Return the table's seats, fitted to a layout. Pieces need players, so hands take them."""
-    seats = [str(seat) for seat in stage.seats.values()]
-    if not seats and layout.players:
-        seats = ["open"] * game.player_counts[0]
-    count = len(game.players(layout))
-    return (seats + seats[-1:] * count)[:count] if count in game.player_counts else seats
-
-
-def _pieces_dealt(stage: Stage) -> dict[SimTile, int]:
-    """For tiles that cannot say: a sketch's, and any that has lost its place in a game."""
-    if not stage.game:
-        first = dict(enumerate(stage.layout.owners.values()))
-        return {tile: first.get(number, 0) for number, tile in stage.places.tiles.items()}
-    record = game_under_way(stage)
-    return (
-        {tile: record.layout.owners[at] for tile, at in homes_in(record).items()} if record else {}
-    )
-
-
-def _seat(tile: SimTile, dealt: dict[SimTile, int]) -> int:
-    seen = Readout(tile)
-    return read_map(seen).owners[tile.cell] if seen.version else dealt.get(tile, seen.seat)
-
-
-def cleared(stage: Stage) -> Scenario:
+def _cleared(stage: Stage) -> Scenario:
     kept = ["firmware", "game", "players", "seed", "link", "clock_error"]
     kept += ["board", "engine", "heap", "cpu"]
     faults = FaultRates(**asdict(stage.table.faults))
