@@ -2,6 +2,7 @@
 
 python3 bootstrap.py play [...]    any hextile command
 python3 bootstrap.py test [...]    every test; further arguments go to pytest
+python3 bootstrap.py prepare       only install what the tests need
 """
 
 import os
@@ -9,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -75,16 +77,29 @@ def provide_browsers() -> None:
         run("apt-get", "install", "--yes", "--quiet", "--no-install-recommends", *missing)
 
 
+def prepare_tests() -> None:
+    """Run the installers side by side, since each spends much of its time waiting."""
+
+    def provide_packages() -> None:
+        install("[dev]")
+        provide_board_stubs()
+
+    with ThreadPoolExecutor() as pool:
+        steps = provide_packages, provide_micropython, provide_browsers
+        for started in [pool.submit(step) for step in steps]:
+            started.result()
+
+
 def main(arguments: "list[str]") -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("hextile needs Python 3.11 or later")
+    if arguments == ["prepare"]:
+        prepare_tests()
+        return 0
     if arguments[:1] != ["test"]:
         install("")
         return subprocess.call([PYTHON, "-m", "hextools", *arguments])
-    install("[dev]")
-    provide_micropython()
-    provide_board_stubs()
-    provide_browsers()
+    prepare_tests()
     pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "worksteal", "-rs"]
     return subprocess.call([*pytest, *arguments[1:]], cwd=ROOT)
 

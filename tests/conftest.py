@@ -18,6 +18,14 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# The jobs on macOS and Windows leave these out by name, so that no test has to skip itself.
+MARKERS_BY_FIXTURE = {"unix_micropython": "posix", "launch": "browser"}
+
+
+def pytest_itemcollected(item):
+    for fixture in MARKERS_BY_FIXTURE.keys() & item.fixturenames:
+        item.add_marker(MARKERS_BY_FIXTURE[fixture])
+
 
 @pytest.fixture
 def write_sketch(tmp_path):

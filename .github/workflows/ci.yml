@@ -23,3 +23,24 @@ jobs:
         with:
           init-shell: none
       - run: bash .ci/run
+
+  # We have not seen these jobs run: the tests have only ever been run on Linux.
+  portable:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      # Some tests compare bytes, so keep Windows from changing line endings.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      # npm fetches MicroPython's WebAssembly build.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: python bootstrap.py test --quiet -m "not posix and not browser"

@@ -25,6 +25,7 @@ def strange_port(request, monkeypatch):
     os.close(near)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("command", [("flash", "selftest", "--port"), ("play", "--real")])
 def test_it_is_refused(hextile, strange_port, command):
     status, output = hextile(*command, strange_port)

@@ -86,6 +86,7 @@ def until_replaced(client):
             client.socket.recv(60)
 
 
+@pytest.mark.posix
 def test_a_page_is_told_the_line_of_any_hang_and_a_save_recovers(command, visit):
     server = command()
     tab = visit(server.address)
@@ -115,6 +116,7 @@ def test_slow_tiles_are_named_and_do_not_hold_a_save_up(command, join):
     assert not join(server.address).look_until(glows("222222"))["crashes"]
 
 
+@pytest.mark.posix
 def test_a_fix_saved_during_a_hang_counts_and_a_hung_server_can_be_ended(command, join, tmp_path):
     server = command()
     client = join(server.address)
