@@ -21,9 +21,9 @@ from hextools.layout import load_layout, parse_position
 from hextools.scenario import Scenario, load_scenario, save_scenario
 from hextools.spreading import offered_apps
 from hextools.stage.game import GameStage
+from hextools.web.inside.crashes import crashes
 from hextools.web.menu import Menu
 from hextools.web.messages import Lay
-from hextools.web.report import crashes
 from hextools.web.session import Session
 
 ROOT = Path(__file__).parents[2]
