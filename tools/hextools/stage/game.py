@@ -29,6 +29,7 @@ from hextools.stage.minds import Minds
 from hextools.stage.seats import parse_seats
 from hextools.stage.setup import TableSetup
 from hextools.stage.stage import Action, Stage
+from hextools.stage.stall import likely_cause
 
 _PATIENCE_S = {"uart": 60, "ir": 180, "ir-raw": 180}
 _START_ATTEMPTS = 5
@@ -39,15 +40,18 @@ _TILES_NAMED = 8
 class StalledError(Exception):
     """A game has stopped making progress. `tiles` are those that it is waiting for."""
 
-    def __init__(self, seconds: float, why: str, tiles: Sequence[Cell]) -> None:
-        super().__init__(seconds, why, tiles)
-        self.seconds, self.why, self.tiles = seconds, why, tiles
+    def __init__(
+        self, seconds: float, why: str, tiles: Sequence[Cell], cause: str | None = None
+    ) -> None:
+        super().__init__(seconds, why, tiles, cause)
+        self.seconds, self.why, self.tiles, self.cause = seconds, why, tiles, cause
 
     def __str__(self) -> str:
         named = ", ".join(map(str, self.tiles[:_TILES_NAMED]))
         if len(self.tiles) > _TILES_NAMED:
             named += f" and {len(self.tiles) - _TILES_NAMED} more"
-        return f"no progress by {self.seconds:.1f} s: waiting for tiles {named} {self.why}"
+        waiting = f"no progress by {self.seconds:.1f} s: waiting for tiles {named} {self.why}"
+        return f"{waiting}. The likely cause: {self.cause}" if self.cause else waiting
 
 
 class GameStage(Stage):
@@ -172,7 +176,8 @@ class GameStage(Stage):
                 self.mapping_s = self.table.seconds - clicked_s
                 return
             self.pause(2)
-        raise StalledError(self.table.seconds, "to accept a start", [starter.tile.cell])
+        board = GameBoard(self.table, layout, self.ledger)
+        raise _stalled(board, "to accept a start", [starter.tile.cell])
 
     def play_on(self, share: float | None = None, layout: Layout | None = None) -> None:
         """Have hands click random moves to the end, or until a share of the cells is played.
@@ -213,7 +218,7 @@ class GameStage(Stage):
         pieces = [cell for cell, seat in self.layout.owners.items() if seat == player]
         movers = [self.ai_tiles[player].cell] if player in self.ai_tiles else pieces
         holdup = board.holdup() or (f"to move for {PLAYER_NAMES[player]}", movers)
-        raise StalledError(self.table.seconds, *holdup)
+        raise _stalled(board, *holdup)
 
     def finish(self) -> None:
         """Run until the layout's game is over and every tile knows it."""
@@ -276,7 +281,7 @@ class GameStage(Stage):
             lambda: sum(2 * PHASES.index(seen.phase) + seen.has_reported for seen in board.tiles),
         ):
             waiting = [seen.tile.cell for seen in board.tiles if not is_done(seen)]
-            raise StalledError(self.table.seconds, why, waiting)
+            raise _stalled(board, why, waiting)
 
     def _free_edge(self, player: int) -> Cell:
         """Return a free cell on the board's rim, near the player's first piece."""
@@ -291,6 +296,10 @@ class GameStage(Stage):
             return sum(other in taken for other in neighbours(cell)) > 3, distance(cell, home)
 
         return min(rim, key=awkwardness)
+
+
+def _stalled(board: GameBoard, why: str, tiles: Sequence[Cell]) -> StalledError:
+    return StalledError(board.table.seconds, why, tiles, likely_cause(board))
 
 
 def make_stage(setup: TableSetup, folder: Path = Path(), **options: Any) -> Stage:
