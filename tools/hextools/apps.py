@@ -22,6 +22,8 @@ def app_names() -> list[str]:
 
 def find_app(name_or_path: str, folder: Path = Path()) -> Firmware:
     """Return an app such as `hexxagon-ai`, or a sketch whose path starts at `folder`."""
+    if not name_or_path.strip():
+        raise InputError("the name is empty; give a sketch such as sketch.py, or an app")
     name = name_or_path.lower()
     if name == "selftest":
         return Firmware.from_module("hexgames.selftest", name)

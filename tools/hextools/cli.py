@@ -1,13 +1,20 @@
 """The `hextile` command: gathers the modules of `hextools.commands` and reports errors."""
 
+import errno
+import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
 from hextools import commands
+from hextools.interrupts import sigterm_as_ctrl_c
+from hextools.printing import echo
+
+_DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(
     help="Simulate clusters of hexagonal tiles, test their budgets and flash real boards.",
@@ -22,7 +29,7 @@ def _show_version(is_wanted: bool) -> None:
     if is_wanted:
         from importlib.metadata import version
 
-        typer.echo(f"hextile {version('hextile')}")
+        echo(f"hextile {version('hextile')}")
         raise typer.Exit
 
 
@@ -35,30 +42,55 @@ def _group(
     """Holds the options that stand before a command."""
 
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    if not _module.name.startswith("_"):
-        app.command()(getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name))
+for _name in (found.name for found in pkgutil.iter_modules(commands.__path__)):
+    if not _name.startswith("_"):
+        _module = import_module(f"{commands.__name__}.{_name}")
+        app.command(cls=getattr(_module, "Command", None))(getattr(_module, _name))
 
 
 def main() -> None:
     # Firmware may print what a pipe's code page lacks, as on Windows.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="hextile")
+        with sigterm_as_ctrl_c():
+            app(prog_name="hextile")
     except Exception as error:
-        from hexsim.errors import FirmwareError, InputError, TileCrashedError
-        from hextools.checks.readout import UnreadableError
-
-        if isinstance(error, TileCrashedError):
-            typer.echo(f"{error.failure.cause.traceback}\nhextile: {error}", err=True)
-            sys.exit(1)
-        if isinstance(error, FirmwareError):
-            typer.echo(f"{error.traceback}\nhextile: {error}", err=True)
-            sys.exit(1)
-        if isinstance(error, OSError) and error.filename:
-            typer.echo(f"hextile: {error.filename}: {error.strerror}", err=True)
-        elif isinstance(error, InputError | UnreadableError):
-            typer.echo(f"hextile: {error}", err=True)
-        else:
+        if not (ending := _explain(error)):
             raise
-        sys.exit(2)
+        status, message = ending
+        with suppress(OSError):
+            echo(message, err=True)
+        _discard_if_stuck(sys.stderr)
+        sys.exit(status)
+
+
+def _explain(error: Exception) -> tuple[int, str] | None:
+    """Return the exit status and the message, unless the error is a bug of ours."""
+    from hexsim.errors import FirmwareError, InputError, TileCrashedError
+    from hextools.checks.readout import UnreadableError
+
+    output_is_stuck = _discard_if_stuck(sys.stdout)
+    match error:
+        case TileCrashedError():
+            return 1, f"{error.failure.cause.traceback}\nhextile: {error}"
+        case FirmwareError():
+            return 1, f"{error.traceback}\nhextile: {error}"
+        case InputError() | UnreadableError():
+            return 2, f"hextile: {error}"
+        case OSError() if error.filename:
+            return 2, f"hextile: {error.filename}: {error.strerror}"
+        case OSError() if output_is_stuck:
+            return 2, f"hextile: standard output: {error.strerror}"
+        case OSError() if error.errno in _DISK_IS_FULL:
+            return 2, f"hextile: {error.strerror}"
+    return None
+
+
+def _discard_if_stuck(stream: TextIO) -> bool:
+    """Python would try once more as it exits, print that failure, and change the status."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return True
+    return False

@@ -11,6 +11,7 @@ from rich.text import Text
 from hexsim.geometry import Cell
 from hextools.checks.ledger import Played
 from hextools.layout import PLAYER_NAMES
+from hextools.printing import echo
 from hextools.stage.game import GameStage
 
 _FRAME_S = 1 / 15
@@ -45,7 +46,7 @@ def plain_lines(stage: GameStage) -> Iterator[None]:
         nonlocal printed
         for played in stage.board.moves[printed : max(len(stage.board.moves) - hold_back, 0)]:
             printed += 1
-            print(describe_move(printed, played), flush=True)
+            echo(describe_move(printed, played))
 
     stage.on_step = print_moves
     try:

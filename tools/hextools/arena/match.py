@@ -20,7 +20,7 @@ Player = Ai | Strategy[Any] | Program
 """A level of the firmware's AI, a baseline or an outsider."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Performance:
     """How one player fared in one game.
 

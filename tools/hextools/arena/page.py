@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from hextools.arena.report import Rows, headline, tables
 from hextools.arena.standings import Standings, seats_by_player
+from hextools.outfile import write_file
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
@@ -46,7 +47,7 @@ def write_page(standings: Standings, path: Path) -> None:
         *(_plot(caption, draw) for caption, draw in plots.items()),
         "</html>\n",
     ]
-    path.write_text("\n".join(parts), encoding="utf-8")
+    write_file(path, "\n".join(parts))
 
 
 def _table(rows: Rows) -> str:

@@ -11,6 +11,8 @@ from rich.table import Table
 
 from hexsim.errors import InputError
 from hextools.arena.standings import Standing, Standings
+from hextools.outfile import whole_file
+from hextools.printing import printable
 from hextools.textfile import require_writable
 
 Rows = list[list[str]]
@@ -85,13 +87,13 @@ def print_tables(standings: Standings) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = _PIPED_COLUMNS
-    console.print(headline(standings))
+    console.print(printable(headline(standings)))
     for heading, *rows in tables(standings):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for title in heading:
             table.add_column(title, overflow="fold")
         for row in rows:
-            table.add_row(*row)
+            table.add_row(*map(printable, row))
         console.print("", table)
 
 
@@ -124,7 +126,7 @@ def write_csv(standings: Standings, path: Path) -> None:
     fields = ["points", "share", "moves", "ticks", "most_ticks", "forfeit"]
     if standings.plan.heap_bytes:
         fields += ["thinking_us", "worst_move_us", "worst_tick_us"]
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with whole_file(path, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["game", "opening", "seat", "player", *fields])
         for game, result in enumerate(standings.results, 1):

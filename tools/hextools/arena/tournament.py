@@ -18,7 +18,8 @@ from hextools.arena.sprt import Evidence, Sprt
 from hextools.games.game import Game, Move
 from hextools.games.registry import find_game
 from hextools.layout import Layout, load_layout
-from hextools.parallel import map_jobs
+from hextools.parallel import Ending, run_jobs
+from hextools.parallel.pools import LostJobError
 
 MAX_PLAYERS = 20
 MAX_GAMES = 1_000_000
@@ -62,7 +63,7 @@ class Plan:
         return self.games * len(self.groups)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     """One game, or in a solo game one deal played by everyone. Seats are in the order of play."""
 
@@ -135,20 +136,43 @@ def make_plan(
     )
 
 
-def play(plan: Plan, workers: int | None = None, scheduler: str | None = None) -> list[Result]:
-    """Play every game, or all up to a test's verdict. After Ctrl-C, return those that finished."""
+def hold(
+    plan: Plan, workers: int | None = None, scheduler: str | None = None
+) -> tuple[list[Result], Ending]:
+    """Play every game, or all up to a test's verdict. Return those that finished."""
     evidence = Evidence(plan.sprt) if plan.sprt else None
-    played = map_jobs(
-        partial(_play_batch, plan),
-        [(group, numbers) for numbers in _batches(plan) for group in plan.groups],
-        "Batches of games",
-        workers=workers,
-        scheduler=scheduler,
-        until=lambda batch: evidence is not None and weigh(evidence, batch),
-    )
-    dismiss()
-    results = [result for batch in played for result in batch]
-    return results[: 2 * sum(evidence.pentanomial)] if evidence and evidence.verdict else results
+    results: list[Result] = []
+
+    def take(batch: list[Result]) -> bool:
+        results.extend(batch)
+        return evidence is not None and weigh(evidence, batch)
+
+    try:
+        ending = run_jobs(
+            partial(_play_batch, plan),
+            ((group, numbers) for numbers in _batches(plan) for group in plan.groups),
+            take,
+            count=sum(len(plan.groups) for _ in _batches(plan)),
+            label="Batches of games",
+            describe=partial(_describe_batch, plan),
+            workers=workers,
+            scheduler=scheduler,
+        )
+    finally:
+        dismiss()
+    if evidence and evidence.verdict:
+        del results[2 * sum(evidence.pentanomial) :]
+    return results, ending
+
+
+def play(plan: Plan, workers: int | None = None, scheduler: str | None = None) -> list[Result]:
+    """As `hold`, for a caller who has no use for a part of the games."""
+    results, ending = hold(plan, workers, scheduler)
+    if ending.interrupted:
+        raise KeyboardInterrupt
+    if ending.trouble:
+        raise LostJobError(ending.trouble)
+    return results
 
 
 def weigh(evidence: Evidence, results: Sequence[Result]) -> bool:
@@ -203,6 +227,12 @@ def _split_names(player_lists: Sequence[str]) -> tuple[str, ...]:
     except csv.Error:
         raise InputError("--players must be one line of names with commas between") from None
     return tuple(name.strip() for row in rows for name in row if name.strip())
+
+
+def _describe_batch(plan: Plan, batch: tuple[tuple[int, ...], range]) -> str:
+    group, numbers = batch
+    names = " and ".join(plan.players[place] for place in group)
+    return f"games {numbers[0] + 1} to {numbers[-1] + 1} of {names}, with seed {plan.seed}"
 
 
 def _play_batch(plan: Plan, batch: tuple[tuple[int, ...], range]) -> list[Result]:

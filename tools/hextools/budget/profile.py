@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from hexsim.engines.micropython.profile import Place, Profile, Stack
 from hexsim.errors import InputError
+from hextools.outfile import write_file
 from hextools.textfile import require_writable
 
 _SCHEMA = "https://www.speedscope.app/file-format-schema.json"
@@ -107,7 +108,7 @@ def write_speedscope(profiles: Mapping[str, AppProfile], path: Path) -> None:
         "shared": {"frames": [_frame(place) for place in numbers]},
         "profiles": sampled,
     }
-    path.write_text(json.dumps(document) + "\n", encoding="utf-8")
+    write_file(path, json.dumps(document) + "\n")
 
 
 def _function_of(place: Place) -> Place:

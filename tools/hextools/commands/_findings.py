@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-import typer
-
 from hexsim.firmware import Firmware
 from hextools.boards import Board
 from hextools.findings import Finding, findings_of
+from hextools.printing import complain
 
 
 class RefusedError(Exception):
@@ -17,7 +16,7 @@ def vet(firmware: Firmware, board: Board) -> None:
     """Print the findings on standard error, and raise `RefusedError` if any is fatal."""
     findings = findings_of(firmware, board)
     for finding in findings:
-        typer.echo(f"hextile: {'' if finding.is_fatal else 'warning: '}{finding}", err=True)
+        complain(f"{'' if finding.is_fatal else 'warning: '}{finding}")
     if _is_fatal(findings):
         raise RefusedError
 

@@ -1,11 +1,11 @@
 """Shows a spread in the terminal."""
 
 import serial
-import typer
 from rich.console import Console
 from rich.text import Text
 
 from hextools.deploy.following import follow
+from hextools.printing import echo, printable
 from hextools.spreading import Progress
 
 
@@ -17,13 +17,13 @@ def show_spread(port: serial.Serial) -> bool:
         with console.status("") as spinner:
             for status in follow(port, progress):
                 if console.is_terminal:
-                    spinner.update(Text(status))
+                    spinner.update(Text(printable(status)))
                 else:
-                    typer.echo(status, err=True)
+                    echo(status, err=True)
     except KeyboardInterrupt:
-        typer.echo("the tiles carry on by themselves; repeat the command to see how", err=True)
+        echo("the tiles carry on by themselves; repeat the command to see how", err=True)
         raise
     finally:
         for line in progress.listing():
-            typer.echo(line)
+            echo(line)
     return progress.is_complete

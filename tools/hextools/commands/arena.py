@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo
 
 _GAMES = 100
 _MOST_SPRT_GAMES = 20_000
@@ -85,13 +86,16 @@ def arena(
         game, players, games, layout, seats, ladder, opening_plies, move_seconds, seed, heap, test
     )
     report.require_outputs(csv_path, html_path)
-    results = tournament.play(plan, workers, scheduler)
+    results, ending = tournament.hold(plan, workers, scheduler)
+    if ending.trouble:
+        complain(ending.trouble)
+    early_status = 2 if ending.trouble else options.INTERRUPTED
     if not results:
-        typer.echo("hextile: interrupted before any game had finished", err=True)
-        raise typer.Exit(options.INTERRUPTED)
+        complain("interrupted before any game had finished")
+        raise typer.Exit(early_status)
     standings = tally(plan, results)
     if as_json:
-        typer.echo(json.dumps(report.to_json(standings)))
+        echo(json.dumps(report.to_json(standings)))
     else:
         report.print_tables(standings)
     if csv_path:
@@ -101,6 +105,6 @@ def arena(
 
         write_page(standings, html_path)
     if standings.interrupted:
-        raise typer.Exit(options.INTERRUPTED)
+        raise typer.Exit(early_status)
     if standings.firmware_failed:
         raise typer.Exit(1)

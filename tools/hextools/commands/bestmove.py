@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import echo
 
 if TYPE_CHECKING:
     from hextools.games.hexxagon import HexxagonPosition
@@ -47,14 +48,14 @@ def bestmove(
     if file and file.lower().endswith(".toml"):
         for position, context in _game_positions(file, ply):
             # Each starts from the seed, so that --ply gives one line of the whole answer.
-            typer.echo(json.dumps(ask(position, random=Random(f"{seed}/bestmove")) | context))
+            echo(json.dumps(ask(position, random=Random(f"{seed}/bestmove")) | context))
         return
     if ply is not None:
         raise typer.BadParameter("it needs a game, as in bestmove game.toml", param_hint="--ply")
     random = Random(f"{seed}/bestmove")
     stdin = typer.get_binary_stream("stdin")
     for position in [position_of(load_layout(file, seed))] if file else read_positions(stdin):
-        typer.echo(json.dumps(ask(position, random=random)))
+        echo(json.dumps(ask(position, random=random)))
 
 
 def _game_positions(

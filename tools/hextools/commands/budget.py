@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo, printable
 
 
 def budget(
@@ -43,6 +44,7 @@ def budget(
 ) -> None:
     """Measure memory and time on real MicroPython, and fail if they are over a limit."""
     from rich.console import Console
+    from rich.text import Text
 
     from hexsim import InputError
     from hextools.budget import Limits, measure, read_limits, text
@@ -66,17 +68,17 @@ def budget(
             seconds=seconds,
             sample=sample,
             profile=profile is not None,
-            on_progress=status.update,
+            on_progress=lambda news: status.update(Text(printable(news))),
             board=board,
             mind=mind,
         )
 
-    typer.echo(json.dumps(report.to_json()) if as_json else "\n".join(text.lines_of(report)))
+    echo(json.dumps(report.to_json()) if as_json else "\n".join(text.lines_of(report)))
     if profile and report.profiles:
         write_speedscope(report.profiles, profile)
     if report.failure:
-        typer.echo(report.failure.cause.traceback, err=True)
+        echo(report.failure.cause.traceback, err=True)
     for problem in report.problems:
-        typer.echo(f"hextile: {problem}", err=True)
+        complain(problem)
     if not report.ok:
         raise typer.Exit(1)

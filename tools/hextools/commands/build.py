@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo
 
 
 def build(
@@ -41,9 +42,9 @@ def build(
     except RefusedError:
         raise typer.Exit(1) from None
     except FirmwareError as error:
-        typer.echo(f"hextile: {error}", err=True)
+        complain(error)
         raise typer.Exit(1) from None
     write_folder(image, out)
-    typer.echo(f"{out}: {len(image)} files, {sum(map(len, image.values())):,} bytes")
+    echo(f"{out}: {len(image)} files, {sum(map(len, image.values())):,} bytes")
     if manifest:
-        typer.echo("a frozen tile has no loader, so no update can spread to it or through it")
+        echo("a frozen tile has no loader, so no update can spread to it or through it")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo
 
 
 def flash(
@@ -67,7 +68,7 @@ def flash(
         make_image(firmware, candidates[0])
         refuse_if_none_fits(firmware, candidates)
         if watch:
-            typer.echo("Plug in boards one after another. Ctrl-C ends.", err=True)
+            echo("Plug in boards one after another. Ctrl-C ends.", err=True)
             ports: Iterable[str] = arriving_ports()
         else:
             ports = [port] if port else find_ports(several=every)
@@ -86,20 +87,20 @@ def flash(
                         removes_key=no_key,
                     )
                     for line in lines:
-                        typer.echo(f"{each}: {line}")
+                        echo(f"{each}: {line}")
                     if spread and not show_spread(device.restart()):
                         status = 1
             except (InputError, FlashError) as error:
-                typer.echo(f"hextile: {each}: {error}", err=True)
+                complain(f"{each}: {error}")
                 status = max(status, 2 if isinstance(error, InputError) else 1)
             except RefusedError:
-                typer.echo(f"hextile: {each}: nothing was written", err=True)
+                complain(f"{each}: nothing was written")
                 status = max(status, 1)
             is_flashing = False
     except RefusedError:
         status = 1
     except FirmwareError as error:
-        typer.echo(f"hextile: {error}", err=True)
+        complain(error)
         status = 1
     except KeyboardInterrupt:
         if is_flashing or not watch:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo
 
 _SNAPSHOT_S = 10
 
@@ -55,7 +56,7 @@ def monitor(
 
     now_s = session.listen(moments) if as_json else session.show(listener, moments)
     if as_json:
-        typer.echo(json.dumps(snapshot(listener.survey(), now_s)))
+        echo(json.dumps(snapshot(listener.survey(), now_s)))
     if problem := session.trouble(listener, now_s):
-        typer.echo(f"hextile: {problem}", err=True)
+        complain(problem)
         raise typer.Exit(1)

@@ -7,6 +7,9 @@ from typing import Annotated
 
 import typer
 
+from hextools.outfile import write_file
+from hextools.printing import echo
+
 _STARTER = Path(__file__).parents[1] / "starter"
 
 
@@ -56,9 +59,9 @@ def new(
             raise InputError(f"{folder / name} already exists; nothing was written")
     (folder / package).mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        (folder / name).write_bytes(content)
-    typer.echo(f"Made {folder} with {', '.join(files)}. In that folder:\n")
-    typer.echo(_NEXT_STEPS[kind].format(package=package))
+        write_file(folder / name, content)
+    echo(f"Made {folder} with {', '.join(files)}. In that folder:\n")
+    echo(_NEXT_STEPS[kind].format(package=package))
 
 
 def _files_of(kind: Kind, package: str) -> dict[str, bytes]:

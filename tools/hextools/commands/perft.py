@@ -2,6 +2,8 @@ from typing import Annotated
 
 import typer
 
+from hextools.printing import echo
+
 
 def perft(
     depth: Annotated[int, typer.Option(min=0, max=100, help="How many moves ahead to count.")],
@@ -11,4 +13,4 @@ def perft(
     from hextools.games.hexxagon.perft import count_leaves
 
     for position in read_positions(typer.get_binary_stream("stdin")):
-        typer.echo(count_leaves(position, depth))
+        echo(count_leaves(position, depth))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo
 
 if TYPE_CHECKING:
     from hextools.stage.game import GameStage
@@ -80,24 +81,24 @@ def play(
         live = console.is_terminal
         view = terminal.live_board(stage, console, speed) if live else terminal.plain_lines(stage)
     if real:
-        stage.table.log.readers.append(lambda line: typer.echo(log_line(line), err=True))
+        stage.table.log.readers.append(lambda line: echo(log_line(line), err=True))
     keeping = saving(target.scenario, stage, save) if save else nullcontext()
     error = None
     try:
         with recording(stage.table, trace, gif), keeping, view:
             stage.finish()
     except TileCrashedError as crash:
-        typer.echo(crash.failure.cause.traceback, err=True)
+        echo(crash.failure.cause.traceback, err=True)
         error = str(crash)
     except (StalledError, BrokenError) as trouble:
         error = str(trouble)
 
     if as_json:
-        typer.echo(json.dumps(_report(stage, error) | boards.to_json()))
+        echo(json.dumps(_report(stage, error) | boards.to_json()))
     elif lines := ([] if error else terminal.summary(stage)) + boards.lines():
-        typer.echo("\n".join(lines))
+        echo("\n".join(lines))
     if error:
-        typer.echo(f"hextile: {error}", err=True)
+        complain(error)
     if error or not stage.board.agrees():
         raise typer.Exit(1)
 

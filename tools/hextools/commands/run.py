@@ -1,11 +1,36 @@
 import json
+import re
 from contextlib import nullcontext
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo
+
+_REPORT_HEAD_BYTES = 200
+
+
+class Command(TyperCommand):
+    """Removes an earlier JUnit report before even a misspelt option can end the run."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = [part for word in args for part in re.split("(?<=^--junit)=", word)]
+        for option, value in pairwise(words):
+            if option == "--junit" and "--help" not in words:
+                _remove_report(Path(value))
+        return super().parse_args(ctx, args)
+
+
+def _remove_report(path: Path) -> None:
+    if path.suffix.lower() == ".xml" and path.is_file():
+        with path.open("rb") as file:
+            is_report = b"<testsuite" in file.read(_REPORT_HEAD_BYTES)
+        if is_report:
+            path.resolve().unlink()
 
 
 def run(
@@ -61,23 +86,24 @@ def run(
         boards.require_seated(playback.stage)
         warnings = warnings_of(target.scenario, target.folder)
         stage = playback.stage
-        printing = following_log(stage.table, lambda line: typer.echo(report.log_line(line)))
+        printing = following_log(stage.table, lambda line: echo(report.log_line(line)))
         with recording(stage.table, trace, gif), nullcontext() if as_json else printing:
             outcome = run_against_cpython(playback, target.folder) if on_both else playback.run()
     outcome.warnings, outcome.is_strict = warnings, strict
 
-    if junit:
-        report.write_junit(junit, target.name, stage, outcome)
     for warning in warnings:
-        typer.echo(report.warning_line(warning), err=True)
+        echo(report.warning_line(warning), err=True)
     for failure in outcome.table.failures[:1]:
-        typer.echo(report.printable(failure.cause.traceback), err=True)
+        echo(failure.cause.traceback, err=True)
     for name, message in outcome.problems:
         prefix = "" if name == "no-exception" else f"{name}: "
-        typer.echo(report.printable(f"hextile: {prefix}{message}"), err=True)
+        complain(f"{prefix}{message}")
     if as_json:
-        typer.echo(json.dumps(report.to_json(stage, outcome) | boards.to_json()))
+        echo(json.dumps(report.to_json(stage, outcome) | boards.to_json()))
     else:
-        typer.echo("\n".join([report.summary(outcome), *boards.lines()]))
+        echo("\n".join([report.summary(outcome), *boards.lines()]))
+    # Last, so that no command that fails otherwise leaves a report that passes.
+    if junit:
+        report.write_junit(junit, target.name, stage, outcome)
     if not outcome.ok:
         raise typer.Exit(1)

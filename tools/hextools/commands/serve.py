@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import echo
 
 if TYPE_CHECKING:
     from hextools.web.keeper import Post
@@ -50,7 +51,7 @@ def serve(
     def announce() -> None:
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
         address += f"?token={token}" if token else ""
-        typer.echo(f"The table is at {address} (Ctrl-C to stop)")
+        echo(f"The table is at {address} (Ctrl-C to stop)")
         if not no_browser:
             # Some browsers do not return until they are closed.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
@@ -100,4 +101,4 @@ def _serve(
         with suppress(KeyboardInterrupt):
             server.run([post.listener])
         for line in boards.lines():
-            typer.echo(line)
+            echo(line)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import complain, echo, shell_path
 
 _FAILURES_SHOWN = 20
 _SKETCH_ROUGH_S = 7
@@ -39,7 +40,7 @@ def sweep(
     ] = None,
 ) -> None:
     """Run many seeds under random faults, and shrink each failure to a scenario that replays it."""
-    from hextools.scenario.report import printable, warning_json, warning_line
+    from hextools.scenario.report import warning_json, warning_line
     from hextools.scenario.review import warnings_of
     from hextools.scenario.target import Target
     from hextools.sweep import Subject, run_sweep
@@ -66,20 +67,22 @@ def sweep(
             scheduler=scheduler,
         )
     for warning in warnings:
-        typer.echo(warning_line(warning), err=True)
+        echo(warning_line(warning), err=True)
     report = findings.to_json() | {"warnings": list(map(warning_json, warnings))}
-    typer.echo(json.dumps(report) if as_json else printable("\n".join(_lines(report))))
+    echo(json.dumps(report) if as_json else "\n".join(_lines(report)))
+    if findings.ending.trouble:
+        complain(findings.ending.trouble)
     if findings.failed or (strict and warnings):
         raise typer.Exit(1)
-    if findings.interrupted:
-        raise typer.Exit(options.INTERRUPTED)
+    if findings.ending.is_early:
+        raise typer.Exit(options.INTERRUPTED if findings.ending.interrupted else 2)
 
 
 def _lines(report: dict[str, Any]) -> list[str]:
     lines = []
     for failure in report["failed"][:_FAILURES_SHOWN]:
         lines.append(f"seed {failure['seed']} breaks {failure['invariant']}: {failure['message']}")
-        lines.append(f"  hextile run {failure['scenario']}")
+        lines.append(f"  hextile run {shell_path(failure['scenario'])}")
     depth = {"met a game a quarter played": "deep_runs", "saw a game to its end": "finished_runs"}
     for title, counts in (
         ("Faults", report["faults"]),

@@ -11,6 +11,7 @@ from hextools.deploy.plan import (
     paths_to_check,
 )
 from hextools.image import Image, hiding_folders
+from hextools.outfile import write_file
 from hextools.record import RECORD, digest, format_record, record_of
 
 
@@ -38,7 +39,7 @@ def write_folder(image: Image, folder: Path) -> None:
             "move it, or choose another --out"
         )
     folder.mkdir(parents=True, exist_ok=True)
-    record_file.write_bytes(format_record(record | record_of(image)))
+    write_file(record_file, format_record(record | record_of(image)))
     for path in plan.remove:
         (folder / path).unlink()
     for path in reversed(folders_of(plan.remove)):
@@ -46,8 +47,8 @@ def write_folder(image: Image, folder: Path) -> None:
             (folder / path).rmdir()
     for path in plan.write:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(image[path])
-    record_file.write_bytes(format_record(record_of(image)))
+        write_file(folder / path, image[path])
+    write_file(record_file, format_record(record_of(image)))
 
 
 def _holds_only(paths: set[str], root: Path, folder: str) -> bool:

@@ -12,6 +12,8 @@ import typer
 
 from hexsim.errors import InputError
 from hextools.boards import Board, FacePins, Pin, find_board
+from hextools.outfile import write_file
+from hextools.printing import complain
 
 Point = tuple[float, float]
 
@@ -135,9 +137,9 @@ def _tag(at: Point, text: str, color: str) -> list[str]:
 def _main(board: str, out: Path) -> None:
     try:
         found = find_board(board)
-        out.write_text(drawing(found), encoding="utf-8", newline="\n")
+        write_file(out, drawing(found).encode())
     except (InputError, OSError) as error:
-        print(f"hextile: {error}", file=sys.stderr)
+        complain(error)
         sys.exit(2)
     print(pin_table(found), end="")
 

@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 from hextools.blame import ScenarioError
 from hextools.checks.expectations import Expectation
 from hextools.fields import FaultRates, Section
+from hextools.outfile import write_file
 from hextools.scenario.model import FORMAT, Scenario, SweepSetup
 from hextools.stage.actions import ACTIONS
 from hextools.stage.setup import TileSetup
@@ -71,7 +72,7 @@ def dump_scenario(scenario: Scenario) -> str:
 def save_scenario(scenario: Scenario, path: Path, folder: Path = Path()) -> None:
     """Write a scenario whose paths start at `folder`, so that they still lead to their files."""
     scenario = scenario.with_paths(folder, partial(_path_from, path.parent))
-    path.write_text(dump_scenario(scenario), encoding="utf-8")
+    write_file(path, dump_scenario(scenario))
 
 
 def _path_from(start: Path, target: Path) -> str:

@@ -1,30 +1,24 @@
 """A run's outcome as JSON, as JUnit XML and as lines for a person."""
 
-import re
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hexsim import Failure, InputError, LogLine, Table
 from hextools.findings import Finding
+from hextools.outfile import write_file
+from hextools.printing import printable
 from hextools.scenario.playback import Outcome
 from hextools.stage.stage import Stage
 from hextools.textfile import require_writable
 
-# XML 1.0 has no way to write most of these, and a terminal would obey them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-
 
 def log_line(line: LogLine) -> str:
-    return f"{line.ms / 1000:8.3f} s  {line.tile}  {printable(line.text)}"
+    return f"{line.ms / 1000:8.3f} s  {line.tile}  {line.text}"
 
 
 def warning_line(warning: Finding) -> str:
-    return printable(f"hextile: warning: {warning}")
+    return f"hextile: warning: {warning}"
 
 
 def warning_json(warning: Finding) -> dict[str, Any]:
@@ -114,6 +108,6 @@ def write_junit(path: Path, name: str, stage: Stage, outcome: Outcome) -> None:
         if problem:
             text = printable(problem)
             SubElement(case, "failure", message=text.partition("\n")[0]).text = text
-    SubElement(suite, "system-out").text = "\n".join(map(log_line, outcome.table.log))
+    SubElement(suite, "system-out").text = printable("\n".join(map(log_line, outcome.table.log)))
     indent(root)
-    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+    write_file(path, tostring(root, "utf-8", xml_declaration=True))

@@ -2,56 +2,85 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 from hexsim import InputError
-from hextools.parallel import map_jobs
+from hextools.parallel import Ending, run_jobs
 from hextools.scenario import save_scenario
 from hextools.sweep.trial import FAULT_KINDS, Subject, Trial
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class FailedSeed:
+    seed: int
+    invariant: str
+    message: str
+
+
+@dataclass
 class Findings:
-    """The trials that finished, in the order of their seeds.
+    """The totals of the trials that finished. Nothing else is kept of one that passed.
 
     Attributes:
-        files: For each seed that failed, the scenario file that replays it.
+        stem: A failure's scenario file is this, followed by its seed.
     """
 
-    trials: Sequence[Trial]
-    files: dict[int, Path]
-    interrupted: bool
+    stem: Path
+    ending: Ending = field(default_factory=Ending)
+    _failed: dict[int, FailedSeed] = field(default_factory=dict)
+    _totals: Counter[str] = field(default_factory=Counter)
+    _faults: Counter[str] = field(default_factory=Counter)
+    _repairs: Counter[str] = field(default_factory=Counter)
+    _losses: Counter[str] = field(default_factory=Counter)
+    _digest: blake2b = field(default_factory=partial(blake2b, digest_size=16))
 
     @property
-    def failed(self) -> list[Trial]:
-        return [trial for trial in self.trials if trial.invariant]
+    def failed(self) -> list[FailedSeed]:
+        return list(self._failed.values())
+
+    @property
+    def files(self) -> dict[int, Path]:
+        return {seed: self.file_of(seed) for seed in self._failed}
+
+    def file_of(self, seed: int) -> Path:
+        return self.stem.with_name(f"{self.stem.name}-{seed}.toml")
+
+    def count(self, trial: Trial) -> None:
+        self._totals.update(
+            runs=1, moves=trial.moves, deep=int(trial.is_deep), finished=int(trial.is_finished)
+        )
+        self._faults.update(trial.faults)
+        self._repairs.update(trial.repairs)
+        self._losses.update(trial.losses)
+        self._digest.update(trial.trace_hash.encode())
+
+    def note_failure(self, trial: Trial) -> None:
+        self._failed[trial.seed] = FailedSeed(trial.seed, trial.invariant, trial.message)
 
     def to_json(self) -> dict[str, Any]:
-        trials = self.trials
-        hashes = "".join(trial.trace_hash for trial in trials)
         return {
-            "runs": len(trials),
-            "faults": {kind: sum(trial.faults[kind] for trial in trials) for kind in FAULT_KINDS},
+            "runs": self._totals["runs"],
+            "faults": {kind: self._faults[kind] for kind in FAULT_KINDS},
             "failed": [
                 {
-                    "seed": trial.seed,
-                    "invariant": trial.invariant,
-                    "message": trial.message,
-                    "scenario": str(self.files[trial.seed]),
+                    "seed": failure.seed,
+                    "invariant": failure.invariant,
+                    "message": failure.message,
+                    "scenario": str(self.file_of(failure.seed)),
                 }
-                for trial in self.failed
+                for failure in self.failed
             ],
-            "moves": sum(trial.moves for trial in trials),
-            "repairs": dict(Counter(reason for t in trials for reason in t.repairs).most_common()),
-            "lost_games": dict(Counter(why for t in trials for why in t.losses).most_common()),
-            "deep_runs": sum(trial.is_deep for trial in trials),
-            "finished_runs": sum(trial.is_finished for trial in trials),
-            "interrupted": self.interrupted,
-            "trace_hash": blake2b(hashes.encode(), digest_size=16).hexdigest(),
+            "moves": self._totals["moves"],
+            "repairs": dict(self._repairs.most_common()),
+            "lost_games": dict(self._losses.most_common()),
+            "deep_runs": self._totals["deep"],
+            "finished_runs": self._totals["finished"],
+            "interrupted": self.ending.is_early,
+            "trace_hash": self._digest.hexdigest(),
         }
 
 
@@ -72,30 +101,45 @@ def run_sweep(
     nearest = next(folder for folder in stem.resolve().parents if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{nearest} is no folder that can be written to")
-    trials = map_jobs(subject.run, seeds, "seeds", workers=workers, scheduler=scheduler)
-    interrupted = len(trials) < len(seeds)
-    files = {}
+    findings = Findings(stem)
+    seen: Counter[str] = Counter()
+    chosen: list[Trial] = []
 
     def save(trial: Trial) -> None:
         assert trial.scenario
         stem.parent.mkdir(parents=True, exist_ok=True)
-        files[trial.seed] = path = stem.with_name(f"{stem.name}-{trial.seed}.toml")
-        description = f"Breaks {trial.invariant}: {trial.message}"
-        save_scenario(trial.scenario.changed(description=description), path, subject.folder)
+        scenario = trial.scenario.changed(description=f"Breaks {trial.invariant}: {trial.message}")
+        save_scenario(scenario, findings.file_of(trial.seed), subject.folder)
+        findings.note_failure(trial)
 
-    seen: Counter[str] = Counter()
-    chosen = []
-    for trial in trials:
+    def take(trial: Trial) -> None:
+        findings.count(trial)
         if trial.invariant:
-            # Saved at once, so that nothing is lost if shrinking is cut short.
+            # At once, so that it outlasts whatever becomes of the sweep.
             save(trial)
             seen[trial.invariant] += 1
             if seen[trial.invariant] <= shrink:
                 chosen.append(trial)
-    if chosen and not interrupted:
-        shrunk = map_jobs(subject.shrunk, chosen, "shrinking", workers=workers, scheduler=scheduler)
-        interrupted = len(shrunk) < len(chosen)
-        for trial in shrunk:
-            save(trial)
-            trials[seeds.index(trial.seed)] = trial
-    return Findings(trials, files, interrupted)
+
+    findings.ending = run_jobs(
+        subject.run,
+        seeds,
+        take,
+        count=len(seeds),
+        label="seeds",
+        describe="seed {}".format,
+        workers=workers,
+        scheduler=scheduler,
+    )
+    if chosen and not findings.ending.is_early:
+        findings.ending = run_jobs(
+            subject.shrunk,
+            chosen,
+            save,
+            count=len(chosen),
+            label="shrinking",
+            describe=lambda trial: f"the shrinking of seed {trial.seed}",
+            workers=workers,
+            scheduler=scheduler,
+        )
+    return findings

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TextIO
 
 from hexsim import InputError, Table
+from hextools.outfile import TextStream
+from hextools.textfile import require_writable
 from hextools.trace.events import JsonLines, Perfetto, Tracer, Writer
 from hextools.trace.tail import following_log
 
@@ -19,14 +21,16 @@ def recording(table: Table, trace: Path | None = None, gif: Path | None = None) 
         raise InputError(f"{trace}: name a trace .jsonl for JSON Lines, or .json for Perfetto")
     if gif and gif.suffix.lower() != ".gif":
         raise InputError(f"{gif}: the name of a recording ends in .gif")
+    if gif:
+        require_writable(gif)
     with ExitStack() as stack:
         if trace:
-            file = stack.enter_context(trace.open("w", encoding="utf-8"))
+            file = stack.enter_context(TextStream(trace))
             tracer = Tracer(table, _FORMATS[trace.suffix.lower()](file))
             stack.enter_context(closing(tracer))
             stack.enter_context(following_log(table, tracer.printed))
         if gif:
             from hextools.trace.gif import Camera
 
-            stack.enter_context(closing(Camera(table, stack.enter_context(gif.open("wb")))))
+            stack.enter_context(closing(Camera(table, gif)))
         yield

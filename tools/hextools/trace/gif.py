@@ -1,14 +1,17 @@
 """Films the lights."""
 
 from collections.abc import Iterator
+from io import BytesIO
 from itertools import pairwise
 from math import cos, pi, sin, sqrt
-from typing import BinaryIO
+from pathlib import Path
 
 from PIL import Image, ImageDraw
 
 from hexsim import Table
 from hexsim.geometry import Cell
+from hextools.interrupts import uninterrupted
+from hextools.outfile import write_file
 
 Shot = dict[Cell, tuple[int, ...]]
 """Each tile's lights by direction on the table, clockwise from east."""
@@ -25,9 +28,9 @@ _UNLIT = 38
 class Camera:
     """Takes ten shots a simulated second. A run of over a minute becomes a time lapse."""
 
-    def __init__(self, table: Table, file: BinaryIO) -> None:
+    def __init__(self, table: Table, path: Path) -> None:
         self._table = table
-        self._file = file
+        self._path = path
         self._shots: list[Shot] = []
         self._interval_s = _FRAME_MS / 1000
         self._is_open = True
@@ -35,11 +38,13 @@ class Camera:
 
     def close(self) -> None:
         self._is_open = False
-        self._shots.append(self._look())
-        frames = _draw(self._shots)
-        next(frames).save(
-            self._file, "GIF", save_all=True, append_images=frames, duration=_FRAME_MS, loop=0
-        )
+        with uninterrupted():
+            self._shots.append(self._look())
+            frames, film = _draw(self._shots), BytesIO()
+            next(frames).save(
+                film, "GIF", save_all=True, append_images=frames, duration=_FRAME_MS, loop=0
+            )
+            write_file(self._path, film.getvalue())
 
     def _shoot(self) -> None:
         if not self._is_open:
