@@ -41,7 +41,8 @@ def tile_source(module: str, path: Path, needed: frozenset[str] | None = None) -
     """
     source = _plain_source(module, path)
     if needed is not None and is_shipped(module):
-        source = _slimmed(source, needed)
+        # Most sketches need the same of a module, so they share the work.
+        source = _slimmed(source, needed & _names_offered_by(_parse_source(source)))
     stamps = rules_in(module, path).items()
     ending = "".join(f"\n{name}.fingerprint = {number}" for name, number in stamps)
     return source + ending.encode()
@@ -73,6 +74,14 @@ def _names_used_by(tree: ast.Module) -> frozenset[str]:
             case ast.keyword(str(name)):
                 names.add(name)
     return frozenset(names)
+
+
+@lru_cache(maxsize=512)
+def _names_offered_by(tree: ast.Module) -> frozenset[str]:
+    """Return its top-level variables and its functions' parameters."""
+    assignments = (each for each in tree.body if isinstance(each, ast.Assign))
+    names = {ast.unparse(each.targets[0]) for each in assignments}
+    return frozenset(names | {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)})
 
 
 def rules_in(module: str, path: Path) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """The functions of a sketch that a board runs as machine code, and how the simulator runs them."""
 
+import ast
 from functools import lru_cache
 from importlib.util import decode_source
 from io import BytesIO
@@ -31,9 +32,9 @@ class NativeFunction(NamedTuple):
 
 def native_functions(firmware: Firmware) -> list[NativeFunction]:
     return [
-        NativeFunction(module, name, lines_of(function), kind)
+        function
         for module, path in modules_of(firmware).items()
-        for name, function, kind in decorated(parse(module, path))
+        for function in _functions_in(module, parse(module, path))
     ]
 
 
@@ -44,7 +45,7 @@ def simulated_source(module: str, path: Path, needed: frozenset[str] | None = No
         FirmwareError: MicroPython would not compile its viper code.
     """
     source = tile_source(module, path, needed)
-    kinds = {kind for _, _, kind in decorated(parse(module, path))}
+    kinds = {function.kind for function in _functions_in(module, parse(module, path))}
     if not kinds:
         return source
     if "viper" in kinds:
@@ -52,6 +53,14 @@ def simulated_source(module: str, path: Path, needed: frozenset[str] | None = No
         compile_module(module, path, "armv6m" if kinds <= {"viper", "native"} else assembled)
     # The host imports our own modules as they are, so both engines run those without viper's ways.
     return _lowered(source, is_exact=not is_shipped(module))
+
+
+@lru_cache(maxsize=512)
+def _functions_in(module: str, tree: ast.Module) -> tuple[NativeFunction, ...]:
+    return tuple(
+        NativeFunction(module, name, lines_of(function), kind)
+        for name, function, kind in decorated(tree)
+    )
 
 
 @lru_cache(maxsize=128)

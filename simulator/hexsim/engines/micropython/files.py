@@ -1,5 +1,6 @@
 """A tile's modules as .mpy files, compiled when first asked for. They lie over its flash."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from hexsim.board.modules import STAND_INS
@@ -20,6 +21,7 @@ PORT = "_port"
 BOARD = "_board"
 AGENT_PORT = "_agent_port"
 PROMPT_PORT = "_prompt_port"
+_PATHS_KEPT = 1024
 _POINTERS = f"{BOARD}__viper"
 SIMULATOR_MODULES = {
     PORT: Path(__file__).with_name("port.py"),
@@ -51,6 +53,9 @@ class Files:
         self._sources: dict[str, Path | None] = {**SIMULATOR_MODULES}
         self._needed = names_needed(modules_of(firmware))
         self._compiled: dict[str, bytes] = {}
+        # Every tile tries the same paths as it boots.
+        self.is_folder = lru_cache(_PATHS_KEPT)(self._is_folder)
+        self._module_at = lru_cache(_PATHS_KEPT)(self._find_module_at)
 
     def source_of(self, module: str) -> Path | None:
         if module not in self._sources:
@@ -61,12 +66,6 @@ class Files:
     def path_of(self, module: str) -> str:
         """Return what to call a module's file in a message."""
         return str(self.source_of(module) or module)
-
-    def is_folder(self, path: str) -> bool:
-        module = self._module_at(path)
-        if module and is_shipped(module):
-            return (source := self.source_of(module)) is not None and source.stem == "__init__"
-        return module is not None and is_package(self.firmware, module)
 
     def read(self, path: str) -> bytes | None:
         stem = path.removesuffix(".mpy")
@@ -84,7 +83,13 @@ class Files:
             self._compiled[path] = _compile(module, source, self._needed)
         return self._compiled[path]
 
-    def _module_at(self, path: str) -> str | None:
+    def _is_folder(self, path: str) -> bool:
+        module = self._module_at(path)
+        if module and is_shipped(module):
+            return (source := self.source_of(module)) is not None and source.stem == "__init__"
+        return module is not None and is_package(self.firmware, module)
+
+    def _find_module_at(self, path: str) -> str | None:
         """A module lies where it does on the host, so that `__file__` leads to its data."""
         if set(path) & set(".\\:") or "" in path.split("/"):
             return None

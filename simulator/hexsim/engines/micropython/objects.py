@@ -15,6 +15,7 @@ _TRUE = 30
 _TAG_MASK = 7
 _QSTR_TAG = 2
 _DIGIT_BITS = 16
+_MAX_NAME_BYTES = 255
 _INSTANCE_TYPE_FLAG = 0x200
 
 
@@ -45,13 +46,8 @@ class Objects:
 
     def name(self, text: str) -> int | None:
         """Return the object of an interned string. Without one, nothing has that name."""
-        if text not in self._names:
-            wanted = text.encode()
-            for pool, first, count in self._pools():
-                lengths = self.field(pool, 5)
-                for index, length in enumerate(self.bytes[lengths : lengths + count]):
-                    if length == len(wanted) and self._pooled(pool, index) == wanted:
-                        self._names[text] = (first + index) << 3 | _QSTR_TAG
+        if text not in self._names and (qstr := self._interned(text.encode())) is not None:
+            self._names[text] = qstr << 3 | _QSTR_TAG
         return self._names.get(text)
 
     def kind(self, value: int) -> str:
@@ -122,6 +118,17 @@ class Objects:
     def _is_type(self, value: int) -> bool:
         dict_type = self.field(addresses.LOADED_MODULES, 0)
         return self._is_address(value) and self.field(value, 0) == self.field(dict_type, 0)
+
+    def _interned(self, wanted: bytes) -> int | None:
+        if len(wanted) > _MAX_NAME_BYTES:
+            return None
+        for pool, first, count in self._pools():
+            start = self.field(pool, 5)
+            lengths, index = self.bytes[start : start + count].tobytes(), -1
+            while (index := lengths.find(len(wanted), index + 1)) >= 0:
+                if self._pooled(pool, index) == wanted:
+                    return first + index
+        return None
 
     def _pools(self) -> Iterator[tuple[int, int, int]]:
         pool = self.field(addresses.LAST_QSTR_POOL, 0)

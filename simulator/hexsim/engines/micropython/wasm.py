@@ -1,19 +1,19 @@
 """One instance of the WebAssembly build, with fuel and cheap calls.
 
 This is the only module that uses wasmtime's C API and its private names: a call through its
-Python API takes longer than most ticks.
+Python API, in either direction, takes longer than most ticks.
 """
 
 import ctypes
+import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import wasmtime
 from wasmtime import _ffi
-from wasmtime._func import maybe_raise_last_exn
 
 from hexsim.engines.micropython import longjmp
 from hexsim.engines.micropython.binary import load_binary
@@ -26,9 +26,18 @@ Host = Callable[..., int | float | None]
 _RESERVATION_BYTES = 32 << 20
 _GUARD_BYTES = 64 << 10
 _MAX_ARGUMENTS = 4
-_WORDS_PER_VALUE = ctypes.sizeof(_ffi.wasmtime_val_raw_t) // 4
+_VALUE_BYTES = ctypes.sizeof(_ffi.wasmtime_val_raw_t)
+_FORMATS = {"i32": "i", "i64": "q", "f32": "f", "f64": "d"}
 
-_running = threading.local()
+
+class _Running(threading.local):
+    """The call under way: who serves its imports, and what that raised."""
+
+    host: Host
+    error: BaseException | None = None
+
+
+_running = _Running()
 
 
 class OutOfFuelError(Exception):
@@ -39,17 +48,51 @@ class TrappedError(Exception):
     """The interpreter itself crashed, as a board would with a hard fault."""
 
 
+_POINTER, _SIZE, _TEXT = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p
+_Import = ctypes.CFUNCTYPE(_POINTER, _POINTER, _POINTER, _POINTER, _SIZE)
+
+
 def _c_function(name: str, *parameters: Any) -> Callable[..., int | None]:
-    prototype = ctypes.CFUNCTYPE(ctypes.c_void_p, *parameters)
-    return prototype((name, _ffi.dll))
+    return ctypes.CFUNCTYPE(_POINTER, *parameters)((name, _ffi.dll))
 
 
-_POINTER = ctypes.c_void_p
 _set_fuel = _c_function("wasmtime_context_set_fuel", _POINTER, ctypes.c_uint64)
 _get_fuel = _c_function("wasmtime_context_get_fuel", _POINTER, _POINTER)
-_call = _c_function(
-    "wasmtime_func_call_unchecked", _POINTER, _POINTER, _POINTER, ctypes.c_size_t, _POINTER
+_call = _c_function("wasmtime_func_call_unchecked", _POINTER, _POINTER, _POINTER, _SIZE, _POINTER)
+_new_trap = _c_function("wasmtime_trap_new", _TEXT, _SIZE)
+_define = _c_function(
+    "wasmtime_linker_define_func_unchecked",
+    *(_POINTER, _TEXT, _SIZE, _TEXT, _SIZE, _POINTER, _Import, _POINTER, _POINTER),
 )
+
+
+def _layout(kinds: Iterable[object]) -> struct.Struct:
+    """Return how values of these types lie in the array that a call passes."""
+    codes = (_FORMATS[str(kind)] for kind in kinds)
+    padded = (f"{code}{_VALUE_BYTES - struct.calcsize(code)}x" for code in codes)
+    return struct.Struct("<" + "".join(padded))
+
+
+_ARGUMENTS = [_layout(["i32"] * count) for count in range(_MAX_ARGUMENTS + 1)]
+
+
+def _import(name: str, kind: wasmtime.FuncType) -> Any:
+    """Return a C function that passes an import on to the host of the call under way."""
+    parameters, results = _layout(kind.params), _layout(kind.results)
+    array = ctypes.c_char * max(parameters.size, results.size)
+
+    def serve(_data: int, _caller: int, values_at: int | None, _count: int) -> int | None:
+        try:
+            values = array.from_address(values_at or 0)
+            result = _running.host(name, *parameters.unpack_from(values))
+            if results.size:
+                results.pack_into(values, 0, result)
+        except BaseException as error:
+            _running.error = error
+            return _new_trap(b"", 0)
+        return None
+
+    return _Import(serve)
 
 
 class Compiled:
@@ -71,6 +114,7 @@ class Compiled:
         self.linker = wasmtime.Linker(self.engine)
         self.linker.allow_shadowing = True
         self.lock = threading.Lock()
+        self._imports: list[object] = []
         jumping = {}
         for needed in self.build.imports:
             name, kind = str(needed.name), needed.type
@@ -79,9 +123,8 @@ class Compiled:
             if longjmp.is_ours(name):
                 jumping[name] = kind
             else:
-                self.linker.define_func(needed.module, name, kind, partial(_serve, name))
-        on_raise = partial(_serve, longjmp.ON_RAISE)
-        self.linker.define_func("env", longjmp.ON_RAISE, wasmtime.FuncType([], []), on_raise)
+                self._define(needed.module, name, kind)
+        self._define("env", longjmp.ON_RAISE, wasmtime.FuncType([], []))
         self.forwarders = wasmtime.Module(self.engine, longjmp.forwarders(jumping))
         self.catchers = wasmtime.Module(self.engine, longjmp.catchers(jumping, tell_host_if))
 
@@ -94,16 +137,17 @@ class Compiled:
             linker.instantiate(store, self.catchers)
         return build
 
+    def _define(self, module: str, name: str, kind: wasmtime.FuncType) -> None:
+        # wasmtime holds only its address.
+        self._imports.append(function := _import(name, kind))
+        names = module.encode(), len(module), name.encode(), len(name)
+        _define(self.linker.ptr(), *names, kind.ptr(), function, None, None)
+
 
 @cache
 def compiled() -> Compiled:
     """Return the pinned build, made to collect as a board does."""
     return Compiled(patched(load_binary()), longjmp.IS_UNCAUGHT_OR_LOCKED)
-
-
-def _serve(name: str, *arguments: int) -> int | float | None:
-    host: Host = _running.host
-    return host(name, *arguments)
 
 
 class Instance:
@@ -115,6 +159,7 @@ class Instance:
     """
 
     def __init__(self, build: Compiled) -> None:
+        self._build = build
         self._store = wasmtime.Store(build.engine)
         self._store.set_fuel(1 << 40)
         try:
@@ -124,7 +169,7 @@ class Instance:
             raise InputError(f"this computer has no room for one more VM: {cause}") from None
         self._context = ctypes.cast(self._store._context(), _POINTER).value
         self._functions: dict[str, Any] = {}
-        self._values = (ctypes.c_int32 * (_MAX_ARGUMENTS * _WORDS_PER_VALUE))()
+        self._values = (ctypes.c_int32 * (_MAX_ARGUMENTS * _VALUE_BYTES // 4))()
         self._trap = ctypes.POINTER(_ffi.wasm_trap_t)()
         self._fuel = ctypes.c_uint64()
         self._values_at, self._trap_at, self._fuel_at = map(
@@ -154,7 +199,7 @@ class Instance:
         if function is None:
             function = self._functions[name] = ctypes.pointer(self._export(name).func)
         values = self._values
-        values[: len(arguments) * _WORDS_PER_VALUE : _WORDS_PER_VALUE] = list(arguments)
+        _ARGUMENTS[len(arguments)].pack_into(values, 0, *arguments)
         _running.host = host
         error = _call(self._context, function, self._values_at, _MAX_ARGUMENTS, self._trap_at)
         if error or self._trap:
@@ -173,7 +218,7 @@ class Instance:
         )
         return found.of
 
-    def _failure(self, error: int | None) -> Exception:
+    def _failure(self, error: int | None) -> BaseException:
         if error:
             pointer = ctypes.cast(error, ctypes.POINTER(_ffi.wasmtime_error_t))
             message = str(wasmtime.WasmtimeError._from_ptr(pointer))
@@ -183,8 +228,8 @@ class Instance:
             if trap.trap_code == wasmtime.TrapCode.OUT_OF_FUEL:
                 return OutOfFuelError()
             message = trap.message
-        maybe_raise_last_exn()
-        return TrappedError(_last_line(message))
+        raised, _running.error = _running.error, None
+        return raised or TrappedError(_last_line(message))
 
 
 def _last_line(message: str) -> str:
