@@ -13,13 +13,14 @@ from platformdirs import user_cache_path
 from hexsim.engines.micropython import addresses
 from hexsim.engines.micropython import program as op
 from hexsim.engines.micropython.program import I32, Instruction, Program, instruction
+from hexsim.engines.micropython.shortcut import inline_getters
 from hexsim.engines.micropython.spill import spill_pointers
 
 HOOK = "has_attr"
 """An import that only JavaScript objects reach. It now takes one of these events, and a value."""
 COLLECTING, COLLECTED, STARVED, REFUEL = range(4)
 
-_SOURCES = ("addresses", "flow", "patch", "program", "shortcut", "spill")
+_SOURCES = ("addresses", "flow", "longjmp", "patch", "program", "shortcut", "spill")
 
 
 def patched(binary: bytes) -> bytes:
@@ -75,4 +76,5 @@ def patch(binary: bytes) -> bytes:
     at = [each.operand for each in fail.code].index(addresses.ALLOCATION_FAILED_FORMAT)
     fail.code[at : at + 1] = tell_host(STARVED, instruction(op.LOCAL_GET, 0))
 
+    inline_getters(program)
     return program.encode()

@@ -78,23 +78,12 @@ class Program:
             for index, body in enumerate(self._items(_CODE, _Reader.sized), len(imports))
         }
 
-    def add(self, function: Function) -> int:
-        """Add a function of a type that the file has, and return its number."""
-        index = len(self.signatures)
-        self.signatures.append(function.signature)
-        self.functions[index] = function
-        return index
-
     def encode(self) -> bytes:
-        functions = self.functions.values()
-        count = _number(len(functions))
-        kinds = (_number(self.types.index(function.signature)) for function in functions)
-        changed = {
-            _FUNCTIONS: count + b"".join(kinds),
-            _CODE: count + b"".join(_sized(_body(function)) for function in functions),
-        }
+        bodies = (_sized(_body(function)) for function in self.functions.values())
+        code = _number(len(self.functions)) + b"".join(bodies)
         return self._header + b"".join(
-            bytes([kind]) + _sized(changed.get(kind, content)) for kind, content in self._sections
+            bytes([kind]) + _sized(code if kind == _CODE else content)
+            for kind, content in self._sections
         )
 
     def _items(self, section: int, read: "Callable[[_Reader], _Item]") -> list[_Item]:
@@ -109,7 +98,7 @@ def _body(function: Function) -> bytes:
 
 
 def instruction(opcode: int, operand: int | None = None) -> Instruction:
-    """Return an instruction that does not branch. The operand of a load or store is its offset."""
+    """Return an instruction, with no `labels`. The operand of a load or store is its offset."""
     encoded = bytes([opcode])
     if I32_LOAD <= opcode < MEMORY_SIZE:
         encoded += b"\0"

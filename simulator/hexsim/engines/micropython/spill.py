@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 from hexsim.engines.micropython import program as op
 from hexsim.engines.micropython.flow import Call, calls_in
+from hexsim.engines.micropython.longjmp import THROW
 from hexsim.engines.micropython.program import I32, Function, Instruction, Program, instruction
 from hexsim.engines.micropython.shortcut import Shortcuts
 
@@ -17,6 +18,9 @@ SPILL_FUEL = 12
 """Counts the fuel that the copying takes. It is no part of a tile's work."""
 WORDS_END = 16
 REFUEL_BITS = 24
+
+# A shortcut pays for this much of the copying, and one more for each argument.
+_SHORTCUT_FUEL = 6
 
 
 def spill_pointers(program: Program, collector: int, refuel: list[Instruction]) -> None:
@@ -30,10 +34,10 @@ def spill_pointers(program: Program, collector: int, refuel: list[Instruction]) 
         for index, function in program.functions.items()
     }
     collecting = _reaching(collector, callees)
-    shortcuts = Shortcuts(program)
+    shortcuts = Shortcuts(program, _reaching(program.imports.index(THROW), callees))
     for index in sorted(collecting - {collector}):
-        risky = {at: call for at, call in calls[index].items() if callees[index][at] & collecting}
-        _rewrite(program, program.functions[index], risky, refuel, shortcuts)
+        risky = {at for at in calls[index] if callees[index][at] & collecting}
+        _rewrite(program, program.functions[index], calls[index], risky, refuel, shortcuts)
 
 
 def _is_invoke(program: Program, call: Instruction) -> bool:
@@ -70,6 +74,7 @@ def _rewrite(
     program: Program,
     function: Function,
     calls: dict[int, Call],
+    risky: Collection[int],
     refuel: list[Instruction],
     shortcuts: Shortcuts,
 ) -> None:
@@ -77,8 +82,8 @@ def _rewrite(
         function.locals += bytes([kind])
         return len(function.locals) - 1
 
-    base = new_local(I32)
-    operands = sorted({operand for call in calls.values() for operand in call.waiting})
+    base, stack = new_local(I32), new_local(I32)
+    operands = sorted({operand for at in risky for operand in calls[at].waiting})
     copies = {operand.made_at: new_local(operand.kind) for operand in operands}
     bits = instruction(op.I32_CONST, REFUEL_BITS)
     is_large = [*_load(SPILL_FUEL), bits, instruction(op.I32_SHR_U)]
@@ -86,18 +91,22 @@ def _rewrite(
     for at, each in enumerate(function.code):
         call = calls.get(at)
         is_invoke = _is_invoke(program, each)
-        if call and (call.locals or call.waiting or is_invoke):
+        callee = _invoked(program, function, call) if call and is_invoke else None
+        if call and at in risky and (call.locals or call.waiting or is_invoke):
             held = [*call.locals, *(copies[operand.made_at] for operand in call.waiting)]
             push, pop = _push(function, base, held), _set_top([instruction(op.LOCAL_GET, base)])
             fuel = len(push) + len(pop)
-            direct = each
+            direct = [each]
             if is_invoke:
                 code += op.only_if(is_large, refuel)
                 fuel += len(is_large) + 1
-                if callee := _invoked(program, function, call):
-                    direct, saved_fuel = shortcuts.call(each.operand, callee)
-                    fuel -= saved_fuel
-            code += [*push, *_count(fuel), direct, *pop]
+            if callee:
+                saved_fuel = _SHORTCUT_FUEL + len(call.arguments)
+                direct = shortcuts.call(each.operand, callee, stack, saved_fuel)
+                fuel -= saved_fuel
+            code += [*push, *_count(fuel), *direct, *pop]
+        elif callee:
+            code += shortcuts.call(each.operand, callee, stack)
         else:
             code.append(each)
         if at in copies:

@@ -106,6 +106,8 @@ class Compiled:
         config.memory_reservation = _RESERVATION_BYTES
         config.memory_reservation_for_growth = 0
         config.memory_guard_size = _GUARD_BYTES
+        # Each access is then checked against a constant.
+        config.memory_may_move = False
         with suppress(wasmtime.WasmtimeError):
             config.cache = True
         self.binary = binary
