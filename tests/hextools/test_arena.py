@@ -141,7 +141,7 @@ def test_a_strategy_forfeits_with_the_reason(write, body, reason):
     [
         ("import time; time.sleep(600)", "timed out"),
         ("raise SystemExit('no book')", "stopped without answering: no book"),
-        ("while True: print('\\x1b[2J' * 9, end='')", "answered '?[2J?[2J"),
+        ("while True: print('\\x1b[2J' * 9, end='')", r"answered '\x1b[2J\x1b[2J"),
     ],
 )
 def test_a_program_forfeits_with_the_reason(write, monkeypatch, source, reason):

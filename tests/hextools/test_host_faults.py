@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -23,6 +24,7 @@ needs_full_disk = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has
 TINY = ("--layout", "line:1", "--seconds", "1")
 TOURNAMENT = ("arena", "--players", "1,1", "--layout", "hex:2", "--games", "2", "--workers", "1")
 RUDE = "def loop(tile):\n    print('\\x1b]0;title\\x07')\n    raise ValueError('\\x1b[2J\\x07')"
+LOUD = "print('\\x1b[2J\\x07')"
 CHATTY = """
 def loop(tile):
     try:
@@ -35,7 +37,8 @@ def loop(tile):
 @pytest.fixture(autouse=True)
 def sketches(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, source in {"calm": "def loop(tile): pass", "rude": RUDE, "chatty": CHATTY}.items():
+    sources = {"calm": "def loop(tile): pass", "rude": RUDE, "chatty": CHATTY, "loud": LOUD}
+    for name, source in sources.items():
         Path(f"{name}.py").write_text(source, encoding="utf-8")
 
 
@@ -109,6 +112,16 @@ def test_no_worker_or_player_outlives_the_arena(name):
         assert arena.returncode == 130
 
 
+@pytest.mark.posix
+def test_games_that_kill_their_workers_are_named(hextile):
+    kills = f"import os\nif os.getppid() != {os.getpid()}: input(); os.kill(os.getppid(), 9)"
+    Path("kills.py").write_text(kills, encoding="utf-8")
+    players = f"1,program:{shlex.quote(sys.executable)} kills.py"
+    status, _, err = hextile("arena", "--players", players, "--games", "4", "--workers", "2")
+    assert status == 2
+    assert re.search(r"every worker died that ran games (1 to 2|3 to 4) of 1 and program:", err)
+
+
 def test_a_seed_that_kills_its_workers_is_named_and_the_others_are_kept(hextile, monkeypatch):
     Path("deadly.py").write_text(
         "import os\nfrom hextools.sweep import Subject\n"
@@ -162,7 +175,23 @@ def test_full_standard_output_is_not_blamed_on_the_tile_that_printed(engine):
     assert not Path("a.xml").exists()
 
 
-def test_half_a_file_is_removed():
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("shell", "errors"),
+    [
+        ('ulimit -f 0; "$@" calm.py --engine both', "hextile: No usable temporary directory"),
+        ('"$@" missing.py >&-', "hextile: missing.py"),
+    ],
+    ids=["no room for temporary files", "closed output"],
+)
+def test_a_host_that_takes_no_output_gets_one_message(shell, errors):
+    command = ["sh", "-c", shell, "sh", sys.executable, "-m", "hextools", "run"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert done.stderr.startswith(errors)
+
+
+def test_half_a_file_gives_way_to_what_was_there():
     def write_half():
         with whole_file(Path("half.toml")) as file:
             file.write("format = 1")
@@ -171,6 +200,11 @@ def test_half_a_file_is_removed():
     with pytest.raises(OSError, match=r"half\.toml"):
         write_half()
     assert not Path("half.toml").exists()
+
+    Path("half.toml").write_bytes(b"earlier")
+    with pytest.raises(OSError, match=r"half\.toml"):
+        write_half()
+    assert Path("half.toml").read_bytes() == b"earlier"
 
 
 @pytest.mark.parametrize(
@@ -198,6 +232,7 @@ def test_bad_input_spares_a_file_that_is_no_report(hextile):
         ("sweep", "rude.py", "--seeds", "1", "--shrink", "0", "--layout", "line:1"),
         ("build", "\x1b[2J\x07.py", "--board", "rpi_pico", "--out", "out"),
         ("play", "--layout", "\x1b[2J\x07"),
+        ("bestmove", "--level", "mind:loud.py"),
     ],
     ids=lambda command: command[0],
 )

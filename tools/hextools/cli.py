@@ -6,6 +6,7 @@ import pkgutil
 import sys
 from contextlib import suppress
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated, TextIO
 
 import typer
@@ -14,7 +15,8 @@ from hextools import commands
 from hextools.interrupts import sigterm_as_ctrl_c
 from hextools.printing import echo
 
-_DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# The last, with no file named, is how `tempfile` says that it can write nowhere.
+_DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOENT)
 
 app = typer.Typer(
     help="Simulate clusters of hexagonal tiles, test their budgets and flash real boards.",
@@ -50,7 +52,8 @@ for _name in (found.name for found in pkgutil.iter_modules(commands.__path__)):
 
 def main() -> None:
     # Firmware may print what a pipe's code page lacks, as on Windows.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with sigterm_as_ctrl_c():
             app(prog_name="hextile")
@@ -86,8 +89,10 @@ def _explain(error: Exception) -> tuple[int, str] | None:
     return None
 
 
-def _discard_if_stuck(stream: TextIO) -> bool:
+def _discard_if_stuck(stream: TextIO | None) -> bool:
     """Python would try once more as it exits, print that failure, and change the status."""
+    if stream is None:
+        return False
     try:
         stream.flush()
     except OSError:

@@ -35,16 +35,28 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 @contextmanager
 def whole_file(path: Path, newline: str | None = None) -> Iterator[io.TextIOWrapper]:
-    """The file is removed if the block fails, as half of a report or scenario may pass for all."""
+    """If the block fails, what was there is put back: half of a scenario may pass for all.
+
+    Renaming a draft would need room for both, and would replace a link or a device.
+    """
+    earlier = path.read_bytes() if path.is_file() else None
     file = path.open("w", encoding="utf-8", errors="backslashreplace", newline=newline)
     try:
         with _naming(path), file:
             yield file
     except BaseException:
         with suppress(OSError):
-            if path.is_file() and not path.is_symlink():
-                path.unlink()
+            _put_back(path, earlier)
         raise
+
+
+def _put_back(path: Path, earlier: bytes | None) -> None:
+    if earlier is not None:
+        with suppress(OSError):
+            path.write_bytes(earlier)
+            return
+    if path.is_file():
+        path.resolve().unlink()
 
 
 @contextmanager

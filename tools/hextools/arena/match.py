@@ -8,13 +8,14 @@ from random import Random
 from typing import Any
 
 from hexsim.errors import FirmwareError
-from hextools.arena.outsider import ForfeitError, Program, printable
+from hextools.arena.outsider import ForfeitError, Program
 from hextools.arena.own_mind import MindProcess, Think
 from hextools.games.ais import Ai, MindError
 from hextools.games.bench import Bench
 from hextools.games.failures import mind_error
 from hextools.games.game import Game, IllegalMoveError, Move, Position, Strategy
 from hextools.layout import Layout
+from hextools.printing import printable
 
 Player = Ai | Strategy[Any] | Program
 """A level of the firmware's AI, a baseline or an outsider."""

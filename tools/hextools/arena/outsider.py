@@ -23,6 +23,7 @@ from pydantic import BaseModel, NonNegativeInt, StrictInt, ValidationError
 
 from hexsim.errors import InputError
 from hextools.games.game import Move, Position
+from hextools.printing import printable
 
 START_SECONDS = 5
 LOAD_SECONDS = 60
@@ -64,7 +65,7 @@ class Program:
         except ValidationError:
             # It may have more to say, which would be taken for its next answer.
             self.close()
-            raise ForfeitError(f"answered {_quote(line)!r}, which is not a move") from None
+            raise ForfeitError(f"answered '{_quote(line)}', which is not a move") from None
         if answer.move is None:
             raise ForfeitError("gave no move, though it has one")
         return answer.move, answer.ticks or 0
@@ -192,7 +193,3 @@ def _relay(
 def _quote(text: bytes) -> str:
     """Return the start of a player's output, with nothing in it that a terminal would obey."""
     return printable(text.decode(errors="replace").strip()[:_QUOTED_CHARACTERS])
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else "?" for letter in text)

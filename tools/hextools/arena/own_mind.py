@@ -8,10 +8,11 @@ from itertools import count
 from typing import Any
 
 from hexsim.geometry import Cell
-from hextools.arena.outsider import LOAD_SECONDS, START_SECONDS, ForfeitError, Program, printable
+from hextools.arena.outsider import LOAD_SECONDS, START_SECONDS, ForfeitError, Program
 from hextools.games.ais import Ai
 from hextools.games.failures import FRAME, in_position, own_line
 from hextools.games.game import Game, Position
+from hextools.printing import printable
 
 Think = Callable[[bytes, Position], tuple[int, int]]
 """Returns the firmware's move for a state, and the ticks that it took."""

@@ -1,6 +1,6 @@
 import json
 import re
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
@@ -30,7 +30,10 @@ def _remove_report(path: Path) -> None:
         with path.open("rb") as file:
             is_report = b"<testsuite" in file.read(_REPORT_HEAD_BYTES)
         if is_report:
-            path.resolve().unlink()
+            # The file may be the user's to write, but not to remove, as if it is mounted.
+            path.write_bytes(b"")
+            with suppress(OSError):
+                path.resolve().unlink()
 
 
 def run(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from hextools.games.game import Game
 from hextools.games.own_mind import MIND_APP, mind_app, mind_module
 from hextools.games.players import split_mind
 from hextools.games.registry import find_level
+from hextools.printing import echo
 
 if TYPE_CHECKING:
     from hexgames.contracts import Mind
@@ -73,7 +75,7 @@ def find_ai(game: Game[Any], text: str | int, folder: Path = Path()) -> Ai:
     if is_shipped(module):
         return Ai(str(level), level, app, module, make, levels)
     file = app.source_of(module)
-    return Ai(str(level), level, app, module, make, levels, file, LooseFirmware(app))
+    return Ai(str(level), level, app, module, make, levels, file, _loose(app))
 
 
 def _own_ai(game: Game[Any], name: str, given: Path, level_text: str | None) -> Ai:
@@ -89,7 +91,7 @@ def _own_ai(game: Game[Any], name: str, given: Path, level_text: str | None) -> 
             has = "only level 1" if levels == 1 else f"levels 1 to {levels}"
             raise InputError(f"{given} has no level {level_text!r}; its Mind has {has}")
         app = mind_app(game, file, level)
-    loose = LooseFirmware(app)
+    loose = _loose(app)
 
     def make(rules: object, random: object) -> "Mind":
         made: Mind = loose.call(loose.load().Mind, rules, random)
@@ -98,11 +100,15 @@ def _own_ai(game: Game[Any], name: str, given: Path, level_text: str | None) -> 
     return Ai(name, level, app, MIND_APP, make, levels, file, loose)
 
 
+def _loose(firmware: Firmware) -> LooseFirmware:
+    return LooseFirmware(firmware, partial(echo, err=True))
+
+
 def _count_levels(app: Firmware, file: Path) -> int:
     """Load the file, and refuse it unless it holds a mind."""
     alone = Firmware(app.name, mind_module(app, file), app.root, app.borrowed)
     try:
-        kind = getattr(LooseFirmware(alone).load(), "Mind", None)
+        kind = getattr(_loose(alone).load(), "Mind", None)
     except FirmwareError as error:
         raise InputError(str(error)) from None
     if not isinstance(kind, type):

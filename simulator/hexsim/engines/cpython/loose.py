@@ -1,6 +1,5 @@
 """Runs parts of a firmware with no tile around them, and explains failures as the engine does."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -20,10 +19,11 @@ Result = TypeVar("Result")
 
 
 class LooseFirmware:
-    """It imports and reads what it would on a tile. What it prints goes to standard error."""
+    """It imports and reads what it would on a tile. `show` is given each line that it prints."""
 
-    def __init__(self, firmware: Firmware) -> None:
+    def __init__(self, firmware: Firmware, show: Callable[[str], None] = lambda _: None) -> None:
         self._firmware = firmware
+        self._show = show
         self._compiled: dict[Path, CodeType] = {}
         self._board = self._new_board()
 
@@ -48,7 +48,7 @@ class LooseFirmware:
         return result
 
     def _new_board(self) -> VirtualBoard:
-        console = Console(lambda line: print(line, file=sys.stderr), lambda _: None)
+        console = Console(self._show, lambda _: None)
         return VirtualBoard(Timeline(), bytes(8), DEFAULT_PINOUT, console)
 
 
