@@ -1,12 +1,20 @@
 """The benchmark's arithmetic, and the counted work behind its figures. Nothing here is timed."""
 
 import gc
+import json
 import sys
+from functools import partial
 from itertools import count, cycle
 
 import pytest
+from typer.testing import CliRunner
 
-from hextools.benchmark import speed
+from hextools.arena.match import Match
+from hextools.benchmark import speed, waits, yardstick
+from hextools.cli import app
+from hextools.sweep import Subject
+from hextools.web.reel import Reel
+from hextools.web.session import Session
 
 
 def test_a_cost_is_the_time_of_a_simulated_second_in_bare_events(monkeypatch):
@@ -17,7 +25,7 @@ def test_a_cost_is_the_time_of_a_simulated_second_in_bare_events(monkeypatch):
         work()
         return next(times_s)
 
-    monkeypatch.setattr(speed, "_timed", timed)
+    monkeypatch.setattr(yardstick, "_timed", timed)
     [cost] = speed._costs({table: 2})
     # The bare loop has 51,200 events, so each took a microsecond.
     assert (cost.tiles, cost.cpu_seconds, cost.bare_events) == (2, 1.5, 1_500_000)
@@ -26,7 +34,7 @@ def test_a_cost_is_the_time_of_a_simulated_second_in_bare_events(monkeypatch):
 
 def test_a_machine_that_slows_down_favours_neither_table(monkeypatch):
     timings = count(100)
-    monkeypatch.setattr(speed, "_timed", lambda work: next(timings))
+    monkeypatch.setattr(yardstick, "_timed", lambda work: next(timings))
     first, second = speed._costs({speed.sketch_table(2): 1, speed.sketch_table(3): 1})
     # Timed one after the other, they would differ by a quarter.
     assert second.cpu_seconds == pytest.approx(first.cpu_seconds, rel=0.01)
@@ -53,3 +61,51 @@ def test_a_running_table_keeps_nothing():
     early = blocks_after(5)
     # Some 70,000 frames pass meanwhile.
     assert blocks_after(120) - early < 1000
+
+
+@pytest.fixture
+def report_of(monkeypatch):
+    """Run one workload, with a clock that gains a second at each call of the method `counted`."""
+
+    def run(workload, counted):
+        owner, name = counted
+        calls, method = [], getattr(owner, name)
+
+        def counting(*arguments):
+            calls.append(arguments)
+            return method(*arguments)
+
+        monkeypatch.setattr(owner, name, counting)
+        monkeypatch.setattr(yardstick, "process_time", calls.__len__)
+        monkeypatch.setattr(yardstick, "_bare_s", lambda: 0.001)
+        result = CliRunner().invoke(app, ["benchmark", workload, "--json"])
+        assert result.exit_code == 0, result.output
+        assert "1,000 bare SimPy events (1,000.0 ms)" in result.stderr
+        return json.loads(result.stdout)[workload]
+
+    return run
+
+
+ONE_CALL = {"cpu_seconds": 1, "bare_events": 1000}
+NO_CALL = {"cpu_seconds": 0, "bare_events": 0}
+
+
+def test_a_sweep_is_priced_by_the_seed(report_of, monkeypatch):
+    monkeypatch.setattr(waits, "seed_price", partial(waits.seed_price, "blob:12", rounds=1))
+    assert report_of("sweep", counted=(Subject, "run")) == ONE_CALL
+
+
+def test_an_arena_is_priced_by_the_game(report_of, monkeypatch):
+    monkeypatch.setattr(waits, "game_price", partial(waits.game_price, "1,1", rounds=1))
+    assert report_of("arena", counted=(Match, "play")) == ONE_CALL
+
+
+@pytest.mark.parametrize(
+    ("counted", "show", "replay"),
+    [((Reel, "at"), ONE_CALL, NO_CALL), ((Session, "rewind"), NO_CALL, ONE_CALL)],
+)
+def test_a_moment_comes_from_the_reel_and_each_replay_from_the_start(
+    report_of, monkeypatch, counted, show, replay
+):
+    monkeypatch.setattr(waits, "rewind_prices", partial(waits.rewind_prices, "blob:12", 0.2, 2))
+    assert report_of("rewind", counted) == {"show": show, "replay": replay}

@@ -1,1 +1,1 @@
-"""Times the simulator against SimPy itself, so that figures from different machines compare."""
+"""Times the simulator and its tools against SimPy itself, so that different machines compare."""

@@ -1,21 +1,14 @@
-"""What a simulated second costs, in bare SimPy events timed in the same run."""
+"""What a simulated second costs."""
 
-import time
-from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from functools import partial
-
-from simpy import Environment, Event
 
 from hexsim import Firmware, Table
+from hextools.benchmark.yardstick import Work, prices
 from hextools.checks.readout import Readout
 from hextools.layout import load_layout
 from hextools.stage.game import GameStage, StalledError
 from hextools.stage.setup import TableSetup
 
-_BARE_PROCESSES = 128
-_BARE_TIMEOUTS = 400
-_ROUNDS = 14
 _PATIENCE_S = 60
 
 
@@ -58,38 +51,11 @@ def sketch_table(tiles: int) -> Table:
 
 
 def _costs(seconds_a_round: dict[Table, float]) -> list[Cost]:
-    # All in turns, so that a machine whose speed drifts slows all alike.
-    spent_s = dict.fromkeys(seconds_a_round, 0.0)
-    event_s = 0.0
-    for _ in range(_ROUNDS):
-        for table, seconds in seconds_a_round.items():
-            spent_s[table] += _timed(partial(table.run, seconds)) / seconds
-        event_s += _bare_s()
+    def running(table: Table, seconds: float) -> Work:
+        return Work(lambda _: table.run(seconds), seconds)
+
+    found = prices([running(*each) for each in seconds_a_round.items()])
     return [
-        Cost(
-            tiles=len(table.tiles),
-            cpu_seconds=total_s / _ROUNDS,
-            bare_events=round(total_s / event_s),
-            trace_hash=table.trace_hash,
-        )
-        for table, total_s in spent_s.items()
+        Cost(len(table.tiles), price.cpu_seconds, price.bare_events, table.trace_hash)
+        for table, price in zip(seconds_a_round, found, strict=True)
     ]
-
-
-def _bare_s() -> float:
-    """Return the time of one event in a SimPy run that does nothing but wait."""
-    env = Environment()
-
-    def wait() -> Generator[Event, None, None]:
-        for _ in range(_BARE_TIMEOUTS):
-            yield env.timeout(1)
-
-    for _ in range(_BARE_PROCESSES):
-        env.process(wait())
-    return _timed(env.run) / (_BARE_PROCESSES * _BARE_TIMEOUTS)
-
-
-def _timed(work: Callable[[], object]) -> float:
-    started_s = time.process_time()
-    work()
-    return time.process_time() - started_s
