@@ -9,7 +9,7 @@ import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, cast
 
 from hexsim.board.halt import Halt
 
@@ -39,7 +39,8 @@ BUILTINS = {"<halt>": _HALTS, "<runs on>": _runs_on, "<unless halted>": _UnlessH
 
 
 def compile_uncatchable(source: bytes, path: Path) -> CodeType:
-    tree = ast.parse(source, path)
+    # Not `ast.parse`, whose own frame would take the blame for an error that names no file.
+    tree = cast(ast.Module, compile(source, path, "exec", ast.PyCF_ONLY_AST))
     for node in list(ast.walk(tree)):
         if isinstance(node, ast.Try):
             if node.handlers:
