@@ -25,7 +25,10 @@ BOARD_STUBS = {
     "mimxrt": "1.26.1.post1",
 }
 # Debian's packages, and the names under which each browser may be installed already.
-BROWSERS = {"chromium": ("chromium", "chromium-browser"), "firefox-esr": ("firefox-esr", "firefox")}
+BROWSERS = {
+    "chromium-headless-shell": ("chromium-headless-shell", "chromium", "chromium-browser"),
+    "firefox-esr": ("firefox-esr", "firefox"),
+}
 PIP_INSTALL = (PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet", "install")
 
 

@@ -16,7 +16,11 @@ from hextools.web.server import LOOPBACK, listen, make_server
 # Only a failing test ever waits this long.
 PATIENCE_S = int(os.environ.get("HEXTILE_TEST_PATIENCE_S", "90"))
 
-PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+PROGRAMS = {
+    # The shell is Chromium without the window around a page, which costs more than the page does.
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser"),
+    "firefox": ("firefox-esr", "firefox"),
+}
 FIREFOX_PREFERENCES = {
     # Playwright turns most background services off. Any other can look up no name.
     "network.dns.disabled": True,
