@@ -5,7 +5,6 @@ would have taken, and holds back what it printed and did to pins until those mom
 """
 
 from collections.abc import Callable
-from copy import copy
 from functools import partial
 from hashlib import blake2b
 from typing import Any
@@ -151,5 +150,5 @@ class VirtualBoard:
 
 def _copy_of(state: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: copy(each) if type(each) in (list, dict) else each for name, each in state.items()
+        name: each.copy() if type(each) in (list, dict) else each for name, each in state.items()
     }

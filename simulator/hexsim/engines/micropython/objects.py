@@ -5,6 +5,7 @@ constant, or else the address of a structure whose first word is its type.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from hexsim.engines.base import Peeked
 from hexsim.engines.micropython import addresses
@@ -16,6 +17,7 @@ _TAG_MASK = 7
 _QSTR_TAG = 2
 _DIGIT_BITS = 16
 _MAX_NAME_BYTES = 255
+_HEADER_BYTES = 16
 _INSTANCE_TYPE_FLAG = 0x200
 
 
@@ -23,6 +25,7 @@ class Objects:
     def __init__(self, memory: memoryview) -> None:
         self.bytes = memory
         self.words = memory.cast("I")
+        self._last_address = len(memory) - _HEADER_BYTES
         self._names: dict[str, int] = {}
         self._type_names: dict[int, str] = {}
 
@@ -52,9 +55,11 @@ class Objects:
 
     def kind(self, value: int) -> str:
         """Return a built-in type's name, `instance` for any other, or nothing for a non-object."""
-        if not self._is_address(value) or not self._is_type(kind := self.field(value, 0)):
+        words = self.words
+        kind = words[value >> 2] if self._is_address(value) else 0
+        if not self._is_address(kind) or words[kind >> 2] != self._type_type:
             return ""
-        header = self.field(kind, 1)
+        header = words[(kind >> 2) + 1]
         if header & _INSTANCE_TYPE_FLAG:
             return "instance"
         if kind not in self._type_names:
@@ -94,7 +99,10 @@ class Objects:
         kind, key = self.kind(owner), self.name(name)
         if key is None or kind not in ("module", "instance"):
             return None
-        return self.members(self.field(owner, 1) if kind == "module" else owner).get(key)
+        table = self.field(owner, 1) if kind == "module" else owner
+        size, start = self.fields(table + 8, 2)
+        keys = self.words[start >> 2 : (start >> 2) + 2 * size : 2].tolist()
+        return self.field(start, 2 * keys.index(key) + 1) if key in keys else None
 
     def module(self, name: str) -> int:
         return self.members(addresses.LOADED_MODULES)[self.name(name) or -1]
@@ -113,11 +121,12 @@ class Objects:
         return self.data(value) if kind in ("bytes", "bytearray") else None
 
     def _is_address(self, value: int) -> bool:
-        return 0 < value < len(self.bytes) - 16 and not value & 3
+        return 0 < value < self._last_address and not value & 3
 
-    def _is_type(self, value: int) -> bool:
+    @cached_property
+    def _type_type(self) -> int:
         dict_type = self.field(addresses.LOADED_MODULES, 0)
-        return self._is_address(value) and self.field(value, 0) == self.field(dict_type, 0)
+        return self.field(dict_type, 0)
 
     def _interned(self, wanted: bytes) -> int | None:
         if len(wanted) > _MAX_NAME_BYTES:

@@ -4,6 +4,7 @@ MicroPython builds a traceback on the heap as an exception travels. A full heap,
 an endless loop leave none, so for those the frames are decoded here, as py/bc.h lays them out.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from hexsim.engines.micropython import addresses
@@ -22,6 +23,11 @@ class Frame(NamedTuple):
 
 def running_frames(objects: Objects) -> list[Frame]:
     """Return the calls in progress, outermost first."""
+    return list(frames_outward(objects))[::-1]
+
+
+def frames_outward(objects: Objects) -> Iterator[Frame]:
+    """Return them innermost first. Each is decoded only when it is asked for."""
     states = []
     at = objects.field(addresses.PYSTACK_START, 0)
     while at < objects.field(addresses.PYSTACK_CURRENT, 0):
@@ -31,7 +37,7 @@ def running_frames(objects: Objects) -> list[Frame]:
             at += 4 * (_HEADER_WORDS + len(_slots(objects, at)))
         else:
             at += 4
-    return [_decode(objects, state) for state in _with_generators(objects, states)]
+    return (_decode(objects, state) for state in reversed(_with_generators(objects, states)))
 
 
 def _is_frame(objects: Objects, state: int) -> bool:

@@ -4,9 +4,11 @@ Every so often the VM stops for a sample. If it is then in a viper function, mos
 it has burnt since the last sample is given back.
 """
 
+from collections.abc import Iterable
+
 from hexsim.engines.micropython.files import SIMULATOR_MODULES
 from hexsim.engines.micropython.objects import Objects
-from hexsim.engines.micropython.stack import Frame, running_frames
+from hexsim.engines.micropython.stack import Frame, frames_outward
 from hexsim.firmware import Firmware
 from hexsim.native import native_functions
 
@@ -35,9 +37,12 @@ class ViperTime:
 
     def gain(self, frames: list[Frame]) -> int:
         """Return how many times faster than bytecode a board runs the innermost frame."""
-        own = [frame for frame in frames if frame.module not in SIMULATOR_MODULES]
-        return VIPER_GAIN if own and (own[-1].module, own[-1].line) in self._lines else 1
+        return self._gain_of_first(reversed(frames))
 
     def saved_fuel(self, objects: Objects, burnt_fuel: int) -> int:
         fuel = min(burnt_fuel, _MOST_FUEL_A_SAMPLE)
-        return fuel - fuel // self.gain(running_frames(objects))
+        return fuel - fuel // self._gain_of_first(frames_outward(objects))
+
+    def _gain_of_first(self, frames: Iterable[Frame]) -> int:
+        own = next((frame for frame in frames if frame.module not in SIMULATOR_MODULES), None)
+        return VIPER_GAIN if own and (own.module, own.line) in self._lines else 1

@@ -9,7 +9,7 @@ import struct
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import wasmtime
@@ -169,14 +169,12 @@ class Instance:
         except wasmtime.WasmtimeError as error:
             cause = _last_line(str(error))
             raise InputError(f"this computer has no room for one more VM: {cause}") from None
-        self._context = ctypes.cast(self._store._context(), _POINTER).value
-        self._functions: dict[str, Any] = {}
+        self._context = ctypes.cast(self._store._context(), _POINTER)
+        self._calls: dict[str, Callable[[], int | None]] = {}
         self._values = (ctypes.c_int32 * (_MAX_ARGUMENTS * _VALUE_BYTES // 4))()
         self._trap = ctypes.POINTER(_ffi.wasm_trap_t)()
         self._fuel = ctypes.c_uint64()
-        self._values_at, self._trap_at, self._fuel_at = map(
-            ctypes.addressof, (self._values, self._trap, self._fuel)
-        )
+        self._fuel_at = _address(self._fuel)
         memory = self._export("memory").memory
         start = _ffi.wasmtime_memory_data(self._store._context(), ctypes.byref(memory))
         size = _ffi.wasmtime_memory_data_size(self._store._context(), ctypes.byref(memory))
@@ -197,17 +195,21 @@ class Instance:
 
     def call(self, host: Host, name: str, *arguments: int) -> int:
         """Call an export that takes 32-bit integers. An error that `host` raises comes through."""
-        function = self._functions.get(name)
-        if function is None:
-            function = self._functions[name] = ctypes.pointer(self._export(name).func)
+        call = self._calls.get(name) or self._prepare(name)
         values = self._values
         _ARGUMENTS[len(arguments)].pack_into(values, 0, *arguments)
         _running.host = host
-        error = _call(self._context, function, self._values_at, _MAX_ARGUMENTS, self._trap_at)
+        error = call()
         if error or self._trap:
             raise self._failure(error)
         result: int = values[0]
         return result
+
+    def _prepare(self, name: str) -> Callable[[], int | None]:
+        function, values = _address(self._export(name).func), _address(self._values)
+        arguments = self._context, function, values, _SIZE(_MAX_ARGUMENTS), _address(self._trap)
+        call = self._calls[name] = partial(_call, *arguments)
+        return call
 
     def _export(self, name: str) -> Any:
         found = _ffi.wasmtime_extern_t()
@@ -226,12 +228,17 @@ class Instance:
             message = str(wasmtime.WasmtimeError._from_ptr(pointer))
         else:
             trap = wasmtime.Trap._from_ptr(ctypes.pointer(self._trap.contents))
-            ctypes.memset(self._trap_at, 0, ctypes.sizeof(self._trap))
+            ctypes.memset(_address(self._trap), 0, ctypes.sizeof(self._trap))
             if trap.trap_code == wasmtime.TrapCode.OUT_OF_FUEL:
                 return OutOfFuelError()
             message = trap.message
         raised, _running.error = _running.error, None
         return raised or TrappedError(_last_line(message))
+
+
+def _address(target: Any) -> ctypes.c_void_p:
+    """Return the form that ctypes passes quickest. It keeps `target` alive."""
+    return ctypes.cast(ctypes.pointer(target), _POINTER)
 
 
 def _last_line(message: str) -> str:
