@@ -52,10 +52,6 @@ def _compile(module: str, source: Path) -> CodeType:
     except FirmwareError as error:
         kind = ViperTypeError if error.error == "ViperTypeError" else SyntaxError
         raise kind(error.message, (error.file, error.line, None, None)) from None
-    except SyntaxError as error:
-        # That for a null byte names no file.
-        error.filename = error.filename or str(source)
-        raise
 
 
 class TileImporter:
