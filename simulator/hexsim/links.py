@@ -8,10 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import compress
 from math import ceil
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
-from simpy import Environment, Event, Timeout
+from simpy import Environment, Event
+from simpy.events import NORMAL, EventCallbacks
 
 from hexsim.faults import Faults, Noise, combined
 
@@ -91,6 +93,17 @@ class Wire(Generic[Tile]):
         self.waiting = b""
 
 
+class _Arrival(Event, Generic[Tile]):
+    """Frames that arrive together, with their two ends. It is made far faster than a `Timeout`."""
+
+    _ok = True
+
+    def __init__(self, callbacks: EventCallbacks, at_us: int) -> None:
+        self.callbacks = callbacks
+        self.at_us = at_us
+        self.frames: list[tuple[Wire[Tile], Wire[Tile], bytes]] = []
+
+
 class Network(Generic[Tile]):
     """Carries frames. Those that leave a tile together and arrive together share one event."""
 
@@ -105,6 +118,7 @@ class Network(Generic[Tile]):
         self.digest = blake2b(digest_size=16)
         self.set_faults(Faults())
         self._env = env
+        self._on_arrival: EventCallbacks = [self._deliver]
         self._wires: dict[Tile, list[Wire[Tile]]] = {}
 
     def attach(self, station: Station[Tile]) -> list[Wire[Tile]]:
@@ -154,12 +168,11 @@ class Network(Generic[Tile]):
         ready_us: int,
     ) -> int:
         byte_us, half_duplex = self.profile.byte_us, self.profile.half_duplex
-        batch: list[tuple[Wire[Tile], Wire[Tile], bytes]] = []
+        listeners, is_noisy = self.listeners, self._noisy
         batch_us = last_us = 0
-        for wire, waiting in zip(station.wires, outbox, strict=False):
-            if not waiting:
-                continue
-            frame = bytes(waiting)
+        for wire in compress(station.wires, outbox):
+            # A copy, since the tile will reuse its buffer. This takes half as long as `bytes`.
+            frame = b"" + outbox[wire.face]  # type: ignore[operator]
             peer = wire.peer
             start_us = ready_us
             if half_duplex and peer and peer.free_us > start_us:
@@ -170,19 +183,22 @@ class Network(Generic[Tile]):
             if peer is None:
                 continue
             self.frames_sent += 1
-            for listener in self.listeners:
+            for listener in listeners:
                 listener.sent(station.tile, wire.face, frame, start_us, end_us)
             copies = 1
-            if self._noisy or wire.cut or wire.faults:
+            if is_noisy or wire.cut or wire.faults:
                 frame, copies, end_us = self._disturb(wire, frame, end_us)
+                if not copies:
+                    continue
             if end_us < wire.arrives_us:
                 end_us = wire.arrives_us
-            while copies:
-                copies -= 1
-                if end_us != batch_us:
-                    batch, batch_us = [], end_us
-                    Timeout(self._env, end_us - now_us, batch).callbacks.append(self._deliver)
-                batch.append((wire, peer, frame))
+            if end_us != batch_us:
+                arrival: _Arrival[Tile] = _Arrival(self._on_arrival, end_us)
+                self._env.schedule(arrival, NORMAL, end_us - now_us)
+                batch, batch_us = arrival.frames, end_us
+            batch.append((wire, peer, frame))
+            if copies > 1:
+                batch.append(batch[-1])
         return last_us
 
     def report(self, wire: Wire[Tile], reason: str) -> None:
@@ -210,10 +226,9 @@ class Network(Generic[Tile]):
             wire.arrives_us = end_us = max(end_us + noise.delay_us(faults), wire.arrives_us)
         return frame, 2 if harm == "duplicate" else 1, end_us
 
-    def _deliver(self, event: Event) -> None:
-        now_us = int(self._env.now)
-        batch: Any = event.value
-        for wire, peer, frame in batch:
+    def _deliver(self, arrival: _Arrival[Tile]) -> None:
+        now_us = arrival.at_us
+        for wire, peer, frame in arrival.frames:
             if wire.peer is not peer:
                 self.report(wire, "moved")
             elif reason := peer.station.receive(peer, frame, now_us):

@@ -28,6 +28,30 @@ class _Alarm(Event):
 class Port(Generic[Tile]):
     """Owns a tile's receive buffers and its one pending tick. It is a `Station`."""
 
+    __slots__ = (
+        "_alarm",
+        "_alarms_us",
+        "_board",
+        "_clock",
+        "_deaf_until_us",
+        "_env",
+        "_has_backlog",
+        "_listeners",
+        "_network",
+        "_on_alarm",
+        "_on_failure",
+        "_sending_until_us",
+        "_tick_us",
+        "after_tick",
+        "firmware",
+        "machine",
+        "number",
+        "overhear",
+        "pressed",
+        "tile",
+        "wires",
+    )
+
     def __init__(
         self,
         tile: Tile,
