@@ -56,8 +56,8 @@ NAMES = {
 # These are open to other modules of hextile, but not to users.
 INTERNAL = {
     "Button": "__init__ update wait_ms",
-    "Face": "__init__ accent beat due hear last_was_value next_frame repeat retry_ms set_mood "
-    "silent_beats steady_beats",
+    "Face": "__init__ accent beat bit due echo hear inbox last_was_value next_frame "
+    "repeat retry_ms set_mood silent_beats steady_beats",
     "Tile": "__init__ open_file rest_ms sleep",
     "Member": "__init__ announce chart game grid lobby map phase poll version",
     "AiApp": "guest mind",

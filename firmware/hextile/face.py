@@ -12,6 +12,7 @@ from hextile.frames import (
     ACK,
     DATAGRAM,
     HEADER_BYTES,
+    KIND_SHIFT,
     MAX_FRAME_BYTES,
     NO_FRAME,
     OVERHEAD_BYTES,
@@ -19,7 +20,7 @@ from hextile.frames import (
     seal,
     unseal,
 )
-from hextile.moods import CALM, DROWSY, STIRRED
+from hextile.moods import CALM, UNCALM
 
 # What is waiting for the wire.
 _VALUE_DUE = const(1)
@@ -27,9 +28,10 @@ _DATAGRAM_DUE = const(2)
 _ACK_DUE = const(4)
 
 # News for the runtime, above one bit for each mood heard.
-_UNCALM = const(1 << STIRRED | 1 << DROWSY)
 FOR_SKETCH = const(8)
 _FOR_WIRE = const(16)
+
+NO_ECHO = const(-1)
 
 _DATAGRAM_BACKOFF = const(2)
 _VALUE_BACKOFF = const(5)
@@ -40,17 +42,22 @@ class Face:
 
     Attributes:
         index: 0 to 5.
+        bit: `1 << index`, which stands for this face in a set of faces.
         connected: Whether a neighbour has been heard lately, in any accent.
         beacon: The neighbour's latest value, 1 to 16 bytes; empty without one of our accent.
         value: The beacon's first byte; 0 without a neighbour.
         silent_beats: Heartbeats of this tile since it last heard the neighbour.
         steady_beats: Heartbeats of this tile since the beacon last changed, or it last slept.
         last_was_value: Of the frames heard. If not, `beacon` may be an earlier neighbour's.
+        inbox: The datagram that waits for `receive`, or nothing.
+        echo: The last two bytes of a full beacon that otherwise repeats ours, or NO_ECHO. Such a
+            beacon confirms our value, and the sketch is not woken for it.
     """
 
     def __init__(self, index: int, colors: "list[int]", sequence: int) -> None:
         # What every tick reads comes first, to lie together in a simulating host's cache.
         self.index = index
+        self.bit = 1 << index
         self.value = 0
         self.due = 0
         self.retry_ms = 0
@@ -70,9 +77,10 @@ class Face:
         self._stream = buffer(MAX_FRAME_BYTES + MAX_FEED_BYTES)
         # Also the record of which datagram came last.
         self._ack_frame = buffer(OVERHEAD_BYTES + 1)
-        self._inbox = buffer(MAX_DATA_BYTES)
+        self.inbox = buffer(MAX_DATA_BYTES)
         self._sequence = sequence
         self._changed = False
+        self.echo = NO_ECHO
         self.accent = self._heard_accent = 0
         self._value_frame.append(0)
         seal(self._value_frame, CALM)
@@ -99,7 +107,7 @@ class Face:
             or frame.find(data, HEADER_BYTES) != HEADER_BYTES
         ):
             _check_length(data)
-            mood = unseal(frame)
+            mood = frame[1] >> KIND_SHIFT
             frame[:] = data
             self._post(frame, mood, _VALUE_DUE)
 
@@ -136,12 +144,12 @@ class Face:
 
     def receive(self, into: bytearray) -> int:
         """Copy the waiting datagram to the start of `into`. Return its length, or 0."""
-        length = len(self._inbox)
+        length = len(self.inbox)
         if length:
             if length > len(into):
                 raise ValueError("the buffer is too small")
-            into[:length] = self._inbox
-            self._inbox[:] = b""
+            into[:length] = self.inbox
+            self.inbox[:] = b""
         return length
 
     def set_mood(self, mood: int) -> None:
@@ -170,14 +178,16 @@ class Face:
                 kind = unseal(frame)
                 self.last_was_value = kind < DATAGRAM
                 news |= self._accept(kind, frame)
-        if stream or news & _UNCALM or not self.last_was_value:
+        if stream or news & UNCALM or not self.last_was_value:
             # Half a frame must be finished, and a mood must be heard for as long as it lasts.
             self.repeat[:] = b""
         return news
 
     def beat(self, expiry_beats: int) -> int:
         """Send the heartbeat and notice a neighbour that has gone. Return the news."""
-        self.due |= _VALUE_DUE if self.retry_ms else _VALUE_DUE | _DATAGRAM_DUE
+        self.due |= _VALUE_DUE
+        if self._datagram_frame and not self.retry_ms:
+            self.due |= _DATAGRAM_DUE
         if self.steady_beats < 255:
             self.steady_beats += 1
         if self.silent_beats < expiry_beats:
@@ -194,6 +204,11 @@ class Face:
     def next_frame(self, round_trip_ms: int, heartbeat_ms: int) -> "bytearray | None":
         """Return the frame whose turn it is, and plan its resend."""
         due = self.due
+        if due == _VALUE_DUE and not self._resending and not self.retry_ms:
+            # Most frames are a heartbeat, with nothing to take turns with and no resend to plan.
+            self.due = 0
+            self._turn = _ACK_DUE
+            return self._value_frame
         if self.retry_ms < 0:
             due |= self._resending
             self._patience *= _DATAGRAM_BACKOFF if self._datagram_frame else _VALUE_BACKOFF
@@ -205,7 +220,7 @@ class Face:
         if not due:
             self.due = 0
             return None
-        turn = self._turn
+        turn = _VALUE_DUE if due == _VALUE_DUE else self._turn
         while not due & turn:
             turn = turn >> 1 or _ACK_DUE
         self._turn = turn >> 1 or _ACK_DUE
@@ -233,6 +248,13 @@ class Face:
             self.beacon[:] = payload
             self.value = payload[0]
             self.steady_beats = 0
+            if len(payload) == MAX_DATA_BYTES and payload[-2] << 8 | payload[-1] == self.echo:
+                payload[-2:] = b""
+                ours = self._value_frame
+                # Any other mood must be heard, and a sleeper must hear even this one.
+                if kind == CALM == ours[1] >> KIND_SHIFT and ours.find(payload) == HEADER_BYTES:
+                    self.confirm_value()
+                    return 0
             return 1 << kind | FOR_SKETCH
         sequence = payload[-1]
         if kind == ACK and self._datagram_frame and sequence == self._sequence:
@@ -245,11 +267,11 @@ class Face:
         if ack and ack[HEADER_BYTES] == sequence:
             self.due |= _ACK_DUE
             return _FOR_WIRE
-        if self._inbox:
+        if self.inbox:
             # Unacknowledged, so it comes again when the sketch has made room.
             return 0
         payload[-1:] = b""
-        self._inbox[:] = payload
+        self.inbox[:] = payload
         ack[:] = b""
         ack.append(sequence)
         seal(ack, ACK, self.accent)

@@ -14,6 +14,7 @@ from hextile.constants import MAX_DATA_BYTES
 DATAGRAM = const(3)  # The data, then a sequence number.
 ACK = const(4)  # That number alone.
 
+KIND_SHIFT = const(5)
 HEADER_BYTES = const(2)
 OVERHEAD_BYTES = const(HEADER_BYTES + 2)
 MAX_FRAME_BYTES = const(OVERHEAD_BYTES + MAX_DATA_BYTES + 1)
@@ -43,7 +44,7 @@ def seal(frame: bytearray, kind: int, accent: int = 0) -> None:
     """Turn a payload into a frame, in place."""
     length = len(frame)
     frame[:0] = b"\xa5\x00"
-    frame[1] = kind << 5 | length
+    frame[1] = kind << KIND_SHIFT | length
     crc = crc16(frame, CRC_START) ^ accent
     frame.append(crc >> 8)
     frame.append(crc & 255)
@@ -51,7 +52,7 @@ def seal(frame: bytearray, kind: int, accent: int = 0) -> None:
 
 def unseal(frame: bytearray) -> int:
     """Turn a frame into its payload, in place, and return its kind."""
-    kind = frame[1] >> 5
+    kind = frame[1] >> KIND_SHIFT
     frame[-2:] = b""
     frame[:HEADER_BYTES] = b""
     return kind

@@ -7,3 +7,6 @@ STIRRED = const(1)
 DROWSY = const(2)
 ASLEEP = const(3)
 """Never sent, as a sleeping tile is silent."""
+
+UNCALM = const(1 << STIRRED | 1 << DROWSY)
+"""Of the moods heard, which have a bit each."""

@@ -162,14 +162,15 @@ class Runtime:
         wait_ms = _ASLEEP_TICK_MS
         for face in self._faces:
             frame = None
-            retry_ms = face.retry_ms
-            if retry_ms > 0:
-                # Negative means overdue, and 0 means that no resend is planned.
-                face.retry_ms = retry_ms = retry_ms - elapsed_ms or -1
-            if (face.due or retry_ms < 0) and not (busy and busy >> face.index & 1):
-                frame = face.next_frame(self._round_trip_ms, self.tile.heartbeat_ms)
-                retry_ms = 1 if face.due else face.retry_ms
-            if 0 < retry_ms < wait_ms:
-                wait_ms = retry_ms
+            if face.due or face.retry_ms:
+                if face.retry_ms > 0:
+                    # Negative means overdue, and 0 means that no resend is planned.
+                    face.retry_ms = face.retry_ms - elapsed_ms or -1
+                if (face.due or face.retry_ms < 0) and not busy & face.bit:
+                    frame = face.next_frame(self._round_trip_ms, self.tile.heartbeat_ms)
+                    if face.due:
+                        wait_ms = 1
+                if face.retry_ms > 0 and face.retry_ms < wait_ms:
+                    wait_ms = face.retry_ms
             outbox[face.index] = frame
         return wait_ms

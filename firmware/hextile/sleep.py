@@ -6,7 +6,7 @@ so a disagreement always ends with everyone awake.
 """
 
 from hextile.compat import const
-from hextile.moods import ASLEEP, CALM, DROWSY, STIRRED
+from hextile.moods import ASLEEP, CALM, DROWSY, STIRRED, UNCALM
 
 _STIRRED_MS = const(2000)
 _DROWSY_MS = const(3000)
@@ -31,6 +31,10 @@ class Sleep:
         """Follow time, the button and the moods heard (a bit each). Return whether mood changed."""
         mood = self.mood
         age_ms = self._age_ms + elapsed_ms
+        if mood == CALM and not (heard & UNCALM or pressed or held or age_ms > _IDLE_MS):
+            # Nearly every tick ends here.
+            self._age_ms = age_ms
+            return False
         if mood == ASLEEP:
             age_ms = 0
             if pressed or heard & (1 << CALM | 1 << STIRRED):

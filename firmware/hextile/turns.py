@@ -62,8 +62,8 @@ class Runtime(runtime.Runtime):
     def tick(self, now_ms: int, pressed: bool, busy: int) -> int:
         elapsed_ms = ticks_diff(now_ms, self._ticked_ms)
         for face in self._faces:
-            if self._follow(face, elapsed_ms, busy >> face.index & 1) > _MAY_TRY:
-                busy |= 1 << face.index
+            if self._follow(face, elapsed_ms, busy & face.bit) > _MAY_TRY:
+                busy |= face.bit
         wait_ms: int = super().tick(now_ms, pressed, busy)
         if self.tile.sleep.mood == ASLEEP:
             return wait_ms

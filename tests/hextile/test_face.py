@@ -3,6 +3,8 @@ import pytest
 from hexsim import Faults, Table, TileCrashedError
 from hexsim.geometry import neighbours
 from hextile.face import Face
+from hextile.frames import seal
+from hextile.moods import CALM, DROWSY, STIRRED
 
 SHOWINGS = [0, 7, b"\0", b"\7", b"\7\7"]
 
@@ -135,3 +137,28 @@ def test_what_a_face_cannot_carry_is_the_sketchs_error(write_sketch, call):
     table.add((0, 0), write_sketch(f"def loop(tile):\n    tile.faces[0].{call}"))
     with pytest.raises(TileCrashedError, match=r"sketch0.py, line 2: ValueError"):
         table.run(1)
+
+
+@pytest.mark.parametrize(
+    ("heard", "their_mood", "our_mood", "is_news"),
+    [
+        (b"fourteen bytes\x01\x02", CALM, CALM, False),
+        (b"fourteen bytes\x01\x03", CALM, CALM, True),
+        (b"fourteen bites\x01\x02", CALM, CALM, True),
+        (b"fourteen\x01\x02", CALM, CALM, True),
+        (b"fourteen bytes\x01\x02", STIRRED, CALM, True),
+        (b"fourteen bytes\x01\x02", CALM, DROWSY, True),
+    ],
+)
+def test_only_the_awaited_echo_is_no_news(heard, their_mood, our_mood, is_news):
+    face = Face(0, [0] * 6, sequence=0)
+    face.connected = True
+    face.set_beacon(b"fourteen bytes\x00\x00")
+    face.set_mood(our_mood)
+    face.next_frame(12, 250)
+    face.echo = 0x0102
+    frame = bytearray(heard)
+    seal(frame, their_mood)
+    assert bool(face.hear(frame, bytearray())) == is_news
+    assert face.beacon == heard
+    assert bool(face.retry_ms) == is_news

@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from hextile.cluster.advert import STATUS, phase_of
-from hextile.cluster.barrier import Barrier
-from hextile.cluster.game_advert import OFFER
+from hextile.cluster.game_advert import BARRIER, OFFER
 from hextile.cluster.member import Member
 from hextile.cluster.phases import PLAYING
 from hextile.cluster.placement import Placement
@@ -55,7 +54,7 @@ def test_small_cases_hold_at_every_depth(shape, allowance):
 
 
 def test_a_missing_barrier_is_found_by_a_shortest_path(monkeypatch):
-    monkeypatch.setattr(Barrier, "listen", lambda self, in_step: None)
+    monkeypatch.setattr("hextile.cluster.member.tree_faces", lambda *_: 0)
     assert str(violation("line3", Allowance())).splitlines() == [
         "BrokenPromiseError: a move before every cell held the last: A holds moves [1, 1]",
         "  1. A is clicked",
@@ -66,8 +65,20 @@ def test_a_missing_barrier_is_found_by_a_shortest_path(monkeypatch):
 
 
 def test_a_barrier_that_only_waits_for_neighbours_is_found(monkeypatch):
-    monkeypatch.setattr(Barrier, "flags", lambda self: self.tree)
+    monkeypatch.setattr("hextile.cluster.member.faces_to_flag", lambda tree, missing: tree)
     assert "a move before every cell held the last" in str(violation("line3", Allowance()))
+
+
+def test_a_flag_that_is_taken_for_an_echo_is_found(monkeypatch):
+    publish = Member._publish
+
+    def sleep_through_flags(self, *faces):
+        publish(self, *faces)
+        for face in self._tile.faces:
+            face.echo |= BARRIER
+
+    monkeypatch.setattr(Member, "_publish", sleep_through_flags)
+    assert "took news for an echo" in str(violation("line3", Allowance()))
 
 
 def test_a_turned_tile_that_teaches_a_wrong_place_is_found(monkeypatch):

@@ -22,7 +22,7 @@ ADVERT_BYTES = const(16)
 DIRECTION = const(7)
 FIRST_FLAG = const(8)
 SECOND_FLAG = const(16)
-_PHASE_SHIFT = const(5)
+PHASE_SHIFT = const(5)
 
 _LAST_COUNT = const(0xFFFF)
 _HALF_THE_COUNTS = const(0x8000)
@@ -61,7 +61,7 @@ def is_ahead(theirs: bytearray, ours: bytearray, at: int) -> bool:
 
 def phase_of(face: "Face") -> int:
     beacon = face.beacon
-    return beacon[STATUS] >> _PHASE_SHIFT if len(beacon) == ADVERT_BYTES else ABSENT
+    return beacon[STATUS] >> PHASE_SHIFT if len(beacon) == ADVERT_BYTES else ABSENT
 
 
 def heading_from(face: "Face") -> int:
@@ -70,5 +70,5 @@ def heading_from(face: "Face") -> int:
 
 
 def publish_on(face: "Face", advert: bytearray, phase: int, heading: int, flags: int) -> None:
-    advert[STATUS] = phase << _PHASE_SHIFT | flags | (heading + face.index) % 6
+    advert[STATUS] = phase << PHASE_SHIFT | flags | (heading + face.index) % 6
     face.set_beacon(advert)

@@ -19,7 +19,7 @@ def find_request(tile: "Tile", guests: int, version: bytearray, is_move: bool) -
     request = NO_REQUEST
     for face in tile.faces:
         beacon = face.beacon
-        is_current = guests >> face.index & 1 and beacon.find(version) == 0
+        is_current = guests & face.bit and beacon.find(version) == 0
         if is_current and is_move == (beacon[STATUS] & PROPOSAL != 0):
             if not is_move:
                 return read_wide(beacon, REQUEST) & 0xFFFF

@@ -1,7 +1,7 @@
 """A tile that is a cell of the board. It joins the parts of the protocol, and makes moves."""
 
 from hextile.cluster.advert import CELL, STATUS, is_ahead, phase_of, publish_on, read, write
-from hextile.cluster.barrier import Barrier
+from hextile.cluster.barrier import faces_to_flag, tree_faces
 from hextile.cluster.following import leader_of_member
 from hextile.cluster.game_advert import (
     BARRIER,
@@ -21,6 +21,8 @@ from hextile.cluster.placement import Placement
 from hextile.cluster.replica import Replica
 from hextile.cluster.transfer import MAP
 from hextile.compat import TYPE_CHECKING, const
+from hextile.constants import ALL_FACES
+from hextile.face import NO_ECHO
 from hextile.timer import Timer
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 _HOLD_MS = const(1500)
 # Long enough for a live game to offer a place first, even on infrared.
 _RESUME_BEATS = const(6)
+# In place of the faces that show our flag, when every advert must be made anew.
+_OUT_OF_DATE = const(-1)
 
 
 class Member(Replica):
@@ -52,8 +56,10 @@ class Member(Replica):
         self.settled = False
         # Games that were copied from an earlier Hexxagon know the grid by this name.
         self.chart = self.grid
-        self._placement = Placement(tile, self.grid)
-        self._barrier = Barrier(tile)
+        self._placement = Placement(tile)
+        # A bit for each face that the barrier's tree crosses, and for each that shows our flag.
+        self._tree = 0
+        self._flagged = _OUT_OF_DATE
         # Rises with each selection, so that the later of two wins.
         self._stamp = 0
         self._held_move = 0
@@ -67,6 +73,7 @@ class Member(Replica):
     def select(self, selection: int) -> None:
         self._stamp = (self._stamp + 1) & 255
         self.selection = selection
+        self._flagged = _OUT_OF_DATE
 
     def play(self, move: int) -> None:
         """Make a move as soon as this version is settled, unless that takes too long."""
@@ -94,10 +101,12 @@ class Member(Replica):
 
     def _forget(self) -> None:
         super()._forget()
+        self._flagged = _OUT_OF_DATE
         self.settled = False
 
     def _adopted(self) -> None:
         self._stamp = self.selection = 0
+        self._flagged = _OUT_OF_DATE
         self.settled = False
         self._hold.set(0)
 
@@ -131,7 +140,7 @@ class Member(Replica):
             return not is_offered and self.lobby.is_quiet(_RESUME_BEATS)
         for face in self._tile.faces:
             # One at the first position may be a newcomer that was cut off before it had the state.
-            if agreeing >> face.index & 1 and not (
+            if agreeing & face.bit and not (
                 read(face.beacon, PLY) and is_ahead(self.version, face.beacon, PLY)
             ):
                 return True
@@ -154,10 +163,10 @@ class Member(Replica):
         may_join = not teacher or (
             self._is_offered(teacher) and teacher.beacon.find(self.game) == 0
         )
-        if may_join and placement.place(teacher):
+        if may_join and placement.place(self.grid, teacher):
             self.cell = placement.cell
             self.heading = placement.heading
-            self._barrier.span(self.map, self.cell, placement.around)
+            self._tree = tree_faces(self.map, self.cell, placement.around)
         else:
             self._drift()
 
@@ -177,8 +186,8 @@ class Member(Replica):
         if not is_placed:
             self._drift()
             return
-        self._barrier.listen(placement.in_step)
-        self.settled = self.ready and not self._barrier.missing
+        missing = self._tree & ~placement.flagging
+        self.settled = self.ready and not missing
         informed = self._share_selection(placement.in_step)
         if self.settled:
             # Not before, as the start may yet have to be tried again.
@@ -187,7 +196,7 @@ class Member(Replica):
                 self._host(placement.guests)
         # What was surveyed is out of date after a move, and a tick that made one is full.
         if not self._move_on(pulled):
-            self._publish(informed)
+            self._publish(informed, faces_to_flag(self._tree, missing) if self.ready else 0)
 
     def _hear_of_ending(self) -> bool:
         """Join a neighbour's lobby if that ends our game."""
@@ -201,15 +210,21 @@ class Member(Replica):
         """Adopt any later selection on these faces. Return those that have ours, a bit each."""
         informed = 0
         for face in self._tile.faces:
-            if in_step >> face.index & 1 and not face.beacon[STATUS] & OFFER:
-                stamp = face.beacon[STAMP]
-                selection = read(face.beacon, SELECTION)
-                lead = (stamp - self._stamp) & 255
-                if 0 < lead < 128 or (not lead & 127 and selection > self.selection):
-                    self._stamp = stamp
-                    self.selection = selection
+            beacon = face.beacon
+            bit = face.bit
+            if in_step & bit and not beacon[STATUS] & OFFER:
+                stamp = beacon[STAMP]
+                selection = read(beacon, SELECTION)
+                if stamp != self._stamp or selection != self.selection:
+                    lead = (stamp - self._stamp) & 255
+                    if 0 < lead < 128 or (not lead & 127 and selection > self.selection):
+                        self._stamp = stamp
+                        self.selection = selection
+                        self._flagged = _OUT_OF_DATE
+                        # The faces so far had the selection that this one replaces.
+                        informed = 0
                 if selection == self.selection:
-                    informed |= 1 << face.index
+                    informed |= bit
         return informed
 
     def _host(self, guests: int) -> None:
@@ -237,19 +252,36 @@ class Member(Replica):
             return self._advance(self._held_move, None)
         return False
 
-    def _publish(self, informed: int) -> None:
+    def _publish(self, informed: int, flagged: int) -> None:
+        """Make the adverts that may have changed, and tell each face what answer it awaits."""
+        placement = self._placement
         advert = self._advert
-        advert[:VERSION_BYTES] = self.version
-        write(advert, SELECTION, self.selection)
-        advert[CELL] = self.cell
-        flagged = self._barrier.flags() if self.ready else 0
-        offers = self._placement.offers()
-        # A neighbour that has our version and selection, and awaits no flag, needs no resend.
-        content = informed & ~flagged
+        offers = placement.offers() if placement.blank else 0
+        stale = flagged ^ self._flagged
+        if offers or self._flagged == _OUT_OF_DATE or read(advert, SELECTION) != self.selection:
+            stale = ALL_FACES
+            advert[:VERSION_BYTES] = self.version
+            write(advert, SELECTION, self.selection)
+            advert[CELL] = self.cell
+        # An offer names its newcomer, who may be another by the next loop, or gone.
+        self._flagged = _OUT_OF_DATE if offers else flagged
+        # No answer shows that a flag has arrived. It is resent, but not again with each selection.
+        answering = placement.agreeing if self._stamp else placement.agreeing & ~flagged
         for face in self._tile.faces:
-            index = face.index
-            flags = (flagged >> index & 1) * BARRIER | (offers >> index & 1) * OFFER
-            advert[STAMP] = face.beacon[CELL] if flags & OFFER else self._stamp
-            publish_on(face, advert, PLAYING, self.heading, flags)
-            if content >> index & 1:
-                face.confirm_value()
+            bit = face.bit
+            if stale & bit:
+                flags = BARRIER if flagged & bit else 0
+                advert[STAMP] = self._stamp
+                if offers & bit:
+                    flags |= OFFER
+                    advert[NEWCOMER] = face.beacon[CELL]
+                publish_on(face, advert, PLAYING, self.heading, flags)
+            face.echo = NO_ECHO
+            if answering & bit:
+                if informed & bit:
+                    face.confirm_value()
+                elif not placement.gaps:
+                    # If the neighbour only catches up, and no offer waits for a witness, a loop
+                    # would find nothing to do.
+                    echo = read(face.beacon, CELL) & ~(OFFER | BARRIER)
+                    face.echo = echo | BARRIER if placement.flagging & bit else echo

@@ -5,8 +5,16 @@ with may have been moved. It leaves the game, until it finds a neighbour where i
 offered a new place.
 """
 
-from hextile.cluster.advert import CELL, DIRECTION, STATUS, heading_from, phase_of, read
-from hextile.cluster.game_advert import PLY, WAVE
+from hextile.cluster.advert import (
+    ADVERT_BYTES,
+    CELL,
+    DIRECTION,
+    PHASE_SHIFT,
+    STATUS,
+    heading_from,
+    read,
+)
+from hextile.cluster.game_advert import BARRIER, PLY, WAVE
 from hextile.cluster.lobby_advert import MEMORY, NAME
 from hextile.cluster.map import MAX_CELLS
 from hextile.cluster.phases import GUEST, MAPPING, PLAYING
@@ -29,24 +37,24 @@ class Placement:
     These have a bit for each face:
         agreeing: Neighbours that hold our game, and lie where the map has them.
         in_step: Those of them that hold our version.
+        flagging: Those of them that raise the barrier's flag.
         blank: Board tiles that hold no game.
         expecting: Those of them that bear our place out, by their memory or their wave.
         guests: Tiles that stand beside the board.
         gaps: Faces that lack the neighbour which the map gives them.
     """
 
-    def __init__(self, tile: "Tile", grid: "MapGrid") -> None:
+    def __init__(self, tile: "Tile") -> None:
         self.cell = self.heading = 0
         self.around = bytearray(6)
-        self.agreeing = self.in_step = self.blank = self.expecting = self.guests = self.gaps = 0
+        self.agreeing = self.in_step = self.flagging = 0
+        self.blank = self.expecting = self.guests = self.gaps = 0
         self._tile = tile
-        self._grid = grid
         # Faces where the map has a cell.
         self._inside = 0
 
-    def place(self, teacher: "Face | None") -> bool:
+    def place(self, grid: "MapGrid", teacher: "Face | None") -> bool:
         """Become the cell that a neighbour points at, or the root. Return whether it exists."""
-        grid = self._grid
         cell = heading = 0
         if teacher:
             beacon = teacher.beacon
@@ -65,17 +73,24 @@ class Placement:
 
     def survey(self, game: bytearray, version: bytearray) -> bool:
         """Sort the six neighbours by their adverts. Return whether any vouches for our place."""
-        agreeing = in_step = blank = guests = expecting = 0
+        agreeing = in_step = flagging = blank = guests = expecting = 0
         for face in self._tile.faces:
-            phase = phase_of(face)
             beacon = face.beacon
-            bit = 1 << face.index
+            if len(beacon) != ADVERT_BYTES:
+                continue
+            index = face.index
+            bit = face.bit
+            status = beacon[STATUS]
+            phase = status >> PHASE_SHIFT
+            points_back = (status & DIRECTION) == (self.heading + index + 3) % 6
+            lies_as_mapped = points_back and beacon[CELL] == self.around[index]
             if phase == PLAYING:
-                if self._lies_as_mapped(face):
-                    if beacon.find(version) == 0:
-                        in_step |= bit
-                    elif beacon.find(game) == 0:
-                        agreeing |= bit
+                if lies_as_mapped and beacon.find(version) == 0:
+                    in_step |= bit
+                    if status & BARRIER:
+                        flagging |= bit
+                elif lies_as_mapped and beacon.find(game) == 0:
+                    agreeing |= bit
             elif phase == GUEST:
                 guests |= bit
             elif phase <= MAPPING:
@@ -84,10 +99,11 @@ class Placement:
                     # Until the map has spread, the wave that made it is all that can vouch for it.
                     if read(beacon, NAME) == read(game, WAVE) and not read(version, PLY):
                         expecting |= bit
-                elif beacon.find(game, MEMORY) == MEMORY and self._lies_as_mapped(face):
+                elif lies_as_mapped and beacon.find(game, MEMORY) == MEMORY:
                     expecting |= bit
         self.agreeing = agreeing | in_step
         self.in_step = in_step
+        self.flagging = flagging
         self.blank = blank
         self.guests = guests
         self.expecting = expecting
@@ -109,9 +125,6 @@ class Placement:
             for face in tile.faces:
                 for witness in tile.faces:
                     heard = witness.last_was_value and witness.silent_beats < face.steady_beats
-                    if heard and self.agreeing >> witness.index & 1:
-                        offers |= wanting & 1 << face.index
+                    if heard and self.agreeing & witness.bit:
+                        offers |= wanting & face.bit
         return offers
-
-    def _lies_as_mapped(self, face: "Face") -> bool:
-        return face.beacon[CELL] == self.around[face.index] and heading_from(face) == self.heading

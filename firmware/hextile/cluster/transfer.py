@@ -40,7 +40,6 @@ class Transfer:
         self._documents = (map, state)
         self._timer = Timer(tile)
         self._ticket = tile.random(255)
-        self._inbox = bytearray(2 + _CHUNK_BYTES)
         self._packet = buffer(2 + _CHUNK_BYTES)
         # For each face: the document it is being sent, its ticket and its next chunk.
         self._serving: list[bytearray | None] = [None] * 6
@@ -63,17 +62,17 @@ class Transfer:
         """Move every stream on. Return the face of a pull that has just finished."""
         finished = None
         self.served = 0
-        inbox = self._inbox
         for face in self._tile.faces:
-            length = face.receive(inbox)
-            if length > 1:
-                if inbox[1] >= _REQUEST:
+            if inbox := face.inbox:
+                has_index = len(inbox) > 1
+                if has_index and inbox[1] >= _REQUEST:
                     self._serving[face.index] = self._documents[inbox[1] - _REQUEST]
                     self._tickets[face.index] = inbox[0]
                     self._chunks[face.index] = 0
-                elif face is self.face and inbox[0] == self._ticket and self._append(length):
+                elif has_index and face is self.face and self._append(inbox):
                     finished = face
                     self.face = None
+                inbox[:] = b""
             document = self._serving[face.index]
             if document and self.served < _CHUNKS_A_TICK and not face.is_sending():
                 self.served += 1
@@ -87,10 +86,9 @@ class Transfer:
                 self._tile.rest(self._timer.remaining())
         return finished
 
-    def _append(self, length: int) -> bool:
-        chunk = self._packet
-        chunk[:] = self._inbox
-        chunk[length:] = b""
+    def _append(self, chunk: bytearray) -> bool:
+        if chunk[0] != self._ticket:
+            return False
         start = chunk[1] * _CHUNK_BYTES
         chunk[:2] = b""
         if start != len(self.received) or start + len(chunk) > MAX_DOCUMENT_BYTES:

@@ -57,7 +57,7 @@ class Wave:
         for face in self._tile.faces:
             phase = phase_of(face)
             beacon = face.beacon
-            bit = 1 << face.index
+            bit = face.bit
             if phase == PLAYING:
                 members |= bit
                 if face is self.parent and not beacon[STATUS] & OFFER:

@@ -123,7 +123,7 @@ BUGS = {
     a_tile_forgets_the_game_that_it_leaves: (25, {"game-survives"}),
     tiles_that_lay_apart_do_not_resume: (128, {"game-survives"}),
     a_tile_with_a_memory_is_no_spare: (21, {"convergence"}),
-    twins_draw_the_same_name: (120, {"distinct-names"}),
+    twins_draw_the_same_name: (1904, {"distinct-names"}),
     the_ply_wraps_unhandled: (14, {"versions-rise", "further-move"}),
     the_epoch_wraps_unhandled: (1, {"start"}),
 }

@@ -23,7 +23,7 @@ _BOARD_TILE = {
     "map": "app.member.map",
     "cell": "app.member.cell",
     "heading": "app.member.heading",
-    "tree": "app.member._barrier.tree",
+    "tree": "app.member._tree",
     "gaps": "app.member.gaps",
     "selection": "app.member.selection",
     "settled": "app.member.settled",

@@ -8,7 +8,8 @@ import pickle
 from collections.abc import Callable
 from typing import Any
 
-from hextile.cluster.advert import phase_of
+from hextile.cluster.advert import STATUS, phase_of
+from hextile.cluster.game_advert import STAMP
 from hextile.cluster.member import Member
 from hextile.cluster.phases import LOADING, LOBBY, MAPPING, SIGNING
 from hextile.frames import ACK, seal
@@ -75,7 +76,15 @@ def click(member: Member, move: int) -> None:
 
 
 def hear(member: Member, index: int, frame: bytes) -> None:
-    member._tile.faces[index].hear(frame, bytearray())
+    face = member._tile.faces[index]
+    before = bytes(face.beacon)
+    is_echo = not face.hear(frame, bytearray()) and face.beacon != before
+    if is_echo and member.phase != SIGNING:
+        # Here a loop follows every input. On a tile none follows an echo, so it must not matter.
+        outcome = _outcome(member)
+        member.poll()
+        if _outcome(member) != outcome:
+            raise RuntimeError("the tile took news for an echo")
 
 
 def hear_ack(member: Member, index: int) -> None:
@@ -107,6 +116,11 @@ def time_out(member: Member) -> None:
     member._transfer._timer.set(0)
 
 
+def _outcome(member: Member) -> list[object]:
+    frames = [bytes(face._value_frame + face._datagram_frame) for face in member._tile.faces]
+    return [*frames, member.phase, bytes(member.version), member.settled, member.gaps]
+
+
 def _run(member: Member, known: dict[bytes, TileState]) -> TileState:
     """Loop until the tile rests, or has a state to sign: news may come between the two."""
     tile = member._tile
@@ -130,9 +144,8 @@ def _run(member: Member, known: dict[bytes, TileState]) -> TileState:
 def _forget_scheduling(member: Member) -> None:
     """Reset what only says when to loop or resend, and what is written before it is next read."""
     member._tile.rest_ms = -1
-    transfer = member._transfer
-    transfer._inbox[:] = bytes(len(transfer._inbox))
-    transfer._packet.clear()
+    member._transfer._packet.clear()
+    member._advert[STAMP] = member._advert[STATUS] = 0
     for face in member._tile.faces:
         face.due = face.retry_ms = face._resending = face._heard_accent = 0
         face._changed = False

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from hextile.cluster import game_advert, lobby_advert, phases, transfer
 from hextile.cluster.advert import (
     _LAST_COUNT,
-    _PHASE_SHIFT,
     CELL,
     DIRECTION,
     GAME_BYTES,
+    PHASE_SHIFT,
     STATUS,
     count_on,
     read,
@@ -29,7 +29,7 @@ _DOCUMENTS = {transfer.MAP: "map", transfer.STATE: "state"}
 
 
 def advert_fields(advert: bytearray) -> Iterator[Field]:
-    phase = advert[STATUS] >> _PHASE_SHIFT
+    phase = advert[STATUS] >> PHASE_SHIFT
     yield "phase", _PHASES.get(phase, "unknown")
     if phase == phases.GUEST:
         yield from _version(advert)
