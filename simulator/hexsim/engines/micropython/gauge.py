@@ -18,7 +18,8 @@ class Gauge:
         return self._wasm.fuel + self._words[SPILL_FUEL >> 2] - self._head_start
 
     def fill(self, fuel: int) -> None:
-        self._wasm.fuel = self._filled = fuel
+        self._wasm.set_fuel(fuel)
+        self._filled = fuel
         self._words[SPILL_FUEL >> 2] = self._head_start
 
     def refuel(self) -> None:

@@ -51,17 +51,17 @@ class MicroPythonMachine:
 
     def feed(self, face: int, data: bytes) -> bool:
         self._fill_inbox(data)
-        return bool(self._call("feed", face))
+        return bool(self._call("feed", (face,)))
 
     def tick(self, now_ms: int, pressed: bool, busy: int) -> tuple[int, Sequence[bytes | None]]:
-        wait_ms = self._call("tick", now_ms, bool(pressed), busy)
+        wait_ms = self._call("tick", (now_ms, bool(pressed), busy))
         data = self._objects.data
         frames = self._objects.fields(self._outbox, 6)
         return wait_ms, [None if frame == NONE else data(frame) for frame in frames]
 
     def draw(self, now_ms: int) -> Sequence[int]:
         busy_us = self.busy_us
-        self._call("draw", now_ms)
+        self._call("draw", (now_ms,))
         self.busy_us = busy_us
         objects, colors = self._objects, self._of_port("colors")
         if objects.kind(colors) not in ("list", "tuple"):
@@ -142,9 +142,9 @@ class MicroPythonMachine:
         self._roots = self._roots._replace(tile=self._own(self._app, "tile"))
         self._finish_call(collect=True)
 
-    def _call(self, function: str, *arguments: int) -> int:
+    def _call(self, function: str, arguments: tuple[int, ...]) -> int:
         try:
-            result = self._invoke(function, *arguments)
+            result = self._invoke(function, arguments)
             spent_us = self._vm.spent_us if self._agent else 0
             self._finish_call()
             if self._agent:
@@ -153,11 +153,10 @@ class MicroPythonMachine:
             raise self._explain(error) from None
         return result
 
-    def _invoke(self, function: str, *arguments: int) -> int:
-        if not self._locks_heap:
-            return self._vm.call(function, *arguments)
-        with self._vm.heap_locked(catchable=True):
-            return self._vm.call(function, *arguments)
+    def _invoke(self, function: str, arguments: tuple[int, ...]) -> int:
+        if self._locks_heap:
+            return self._vm.apply_locked(function, arguments, catchable=True)
+        return self._vm.apply(function, arguments)
 
     def _finish_call(self, collect: bool = False) -> None:
         vm = self._vm

@@ -158,15 +158,14 @@ class _MeasuredMachine(MicroPythonMachine):
         self._vm.estimate_viper(self._viper)
         super()._boot(boot)
 
-    def _invoke(self, function: str, *arguments: int) -> int:
+    def _invoke(self, function: str, arguments: tuple[int, ...]) -> int:
         vm = self._vm
         before = vm.save()
         try:
-            with vm.heap_locked():
-                result = vm.call(function, *arguments)
+            result = vm.apply_locked(function, arguments, catchable=False)
         except AllocationError as error:
             vm.restore(before)
-            result = self._invoke_again(blame(error.frames, self._files), function, *arguments)
+            result = self._invoke_again(blame(error.frames, self._files), function, arguments)
         self._pass.wait_us += self._board.clock.waited_us
         collected_us = vm.collector.collection_fuel / FUEL_PER_US
         self._pass.collected_us += collected_us
@@ -178,10 +177,12 @@ class _MeasuredMachine(MicroPythonMachine):
             profiles[self._figures.firmware.name].add(replace(call, spent_us=vm.spent_us))
         return result
 
-    def _invoke_again(self, line: tuple[str, int], function: str, *arguments: int) -> int:
+    def _invoke_again(
+        self, line: tuple[str, int], function: str, arguments: tuple[int, ...]
+    ) -> int:
         vm = self._vm
         counted, used = vm.allocated_bytes, vm.heap.used_bytes()
-        result = super()._invoke(function, *arguments)
+        result = super()._invoke(function, arguments)
         # The collector's counter misses an object that grows where it lies, and restarts at zero.
         grown = vm.heap.used_bytes() - used + vm.collector.freed_bytes
         self._figures.allocations[line] += max(vm.allocated_bytes - counted, grown, BLOCK_BYTES)

@@ -35,6 +35,7 @@ _PYSTACK_WORDS = 4096
 _RESERVE_BYTES = 8 << 20
 _SAVED_STACK_BYTES = 12 << 10
 _MAX_NAME_BYTES = 1024
+_LOCK_DEPTH = addresses.GC_LOCK_DEPTH >> 2
 
 # The build's tags for values that cross to and from the host, three words each.
 _HOST_BOOL, _HOST_INT = 2, 3
@@ -87,13 +88,15 @@ class Vm:
         self._mailbox: Mailbox | None = None
         self.fuel_limit = PATIENCE_S * 1_000_000 * FUEL_PER_US
         self._wasm = Instance(compiled())
-        self._words = self._wasm.words
+        self._bytes, self._words = self._wasm.bytes, self._wasm.words
         self._gauge = Gauge(self._wasm)
         self._starved_at: list[Frame] = []
         self._holds_lock = self._will_undo = False
+        # Whether the last call came out to the host, or was cut short.
+        self._is_eventful = True
         self._reserve = self.last_used_bytes = 0
-        self._system = System(self._wasm.bytes, files, board)
-        self.objects = Objects(self._wasm.bytes)
+        self._system = System(self._bytes, files, board)
+        self.objects = Objects(self._bytes)
 
         self._export("emscripten_stack_init")
         self._export("__wasm_call_ctors")
@@ -103,7 +106,7 @@ class Vm:
         self._name = self._export("malloc", _MAX_NAME_BYTES)
         self.collector = Collector(self._wasm, self._gauge, self._export("malloc", SCRATCH_BYTES))
         self._export("mp_js_init", _PYSTACK_WORDS, POOL_BYTES)
-        self.heap = Heap(self._wasm.bytes)
+        self.heap = Heap(self._bytes)
         self._export("proxy_c_init")
         self._take_other_memory()
         self._set(addresses.GC_THRESHOLD, 0xFFFFFFFF)
@@ -138,13 +141,33 @@ class Vm:
 
     def call(self, function: str, *arguments: int) -> int:
         """Call a function of the port with up to three bools or integers of 30 bits."""
+        return self.apply(function, arguments)
+
+    def apply(self, function: str, arguments: tuple[int, ...]) -> int:
+        """As `call`. Every tick comes this way, where spreading the tuple in each layer shows."""
         words, index = self._words, self._arguments >> 2
         for value in arguments:
-            words[index] = _HOST_BOOL if isinstance(value, bool) else _HOST_INT
+            words[index] = _HOST_BOOL if type(value) is bool else _HOST_INT
             words[index + 1] = value
             index += 3
-        reference = self._functions[function]
-        return self._run("proxy_c_to_js_call", reference, len(arguments), self._arguments)
+        given = self._functions[function], len(arguments), self._arguments, self._result
+        return self._run("proxy_c_to_js_call", given)
+
+    def apply_locked(self, function: str, arguments: tuple[int, ...], catchable: bool) -> int:
+        """As under `micropython.heap_lock`. Unless `catchable`, a raise is an `AllocationError`."""
+        words = self._words
+        words[_LOCK_DEPTH] += addresses.GC_LOCKED_ONCE
+        self._holds_lock = not catchable
+        try:
+            return self.apply(function, arguments)
+        except GuestError as error:
+            # A locked heap has no room for a traceback.
+            error.frames = error.frames or self._starved_at
+            raise
+        finally:
+            self._holds_lock = False
+            if (depth := words[_LOCK_DEPTH]) >= addresses.GC_LOCKED_ONCE:
+                words[_LOCK_DEPTH] = depth - addresses.GC_LOCKED_ONCE
 
     def load(self, module: str) -> None:
         self._export("proxy_c_free_obj", self._import(module))
@@ -156,26 +179,8 @@ class Vm:
 
     def collect(self) -> None:
         """Collect between calls."""
-        self._wasm.bytes[addresses.GC_COLLECT_PENDING] = True
+        self._bytes[addresses.GC_COLLECT_PENDING] = True
         self.call("isenabled")
-
-    @contextmanager
-    def heap_locked(self, *, catchable: bool = False) -> Iterator[None]:
-        """As `micropython.heap_lock`. Unless `catchable`, any raise is an `AllocationError`."""
-        self._set(
-            addresses.GC_LOCK_DEPTH, self._get(addresses.GC_LOCK_DEPTH) + addresses.GC_LOCKED_ONCE
-        )
-        self._holds_lock = not catchable
-        try:
-            yield
-        except GuestError as error:
-            # A locked heap has no room for a traceback.
-            error.frames = error.frames or self._starved_at
-            raise
-        finally:
-            self._holds_lock = False
-            depth = self._get(addresses.GC_LOCK_DEPTH)
-            self._set(addresses.GC_LOCK_DEPTH, max(depth - addresses.GC_LOCKED_ONCE, 0))
 
     @contextmanager
     def undone_on_failure(self) -> Iterator[None]:
@@ -207,19 +212,19 @@ class Vm:
         """Allow `STACK_CALLS` nested calls from here on, and start to watch the depth."""
         limit = _STACK_BYTES_OF_PORT + STACK_CALLS * addresses.STACK_BYTES_PER_CALL
         self._set(addresses.STACK_LIMIT, limit)
-        self._wasm.bytes[spill.WORDS_END : self._stack_pointer] = bytes(
+        self._bytes[spill.WORDS_END : self._stack_pointer] = bytes(
             self._stack_pointer - spill.WORDS_END
         )
 
     def stack_depth(self) -> int:
         """Return the most stack used so far, counted in plain Python calls."""
         top = self._get(addresses.STACK_TOP)
-        touched = len(self._wasm.bytes[spill.WORDS_END : top].tobytes().lstrip(b"\0"))
+        touched = len(self._bytes[spill.WORDS_END : top].tobytes().lstrip(b"\0"))
         return ceil((touched - _STACK_BYTES_OF_PORT) / addresses.STACK_BYTES_PER_CALL)
 
     def save(self) -> Snapshot:
         """Copy all that a call can change."""
-        memory = self._wasm.bytes
+        memory = self._bytes
         # What earlier calls left on the C stack can keep an object alive, as on a board.
         stack = slice(self._stack_pointer - _SAVED_STACK_BYTES, self._stack_pointer)
         parts = [stack, slice(addresses.STATE_START, addresses.STATE_END), *self.heap.used_ranges()]
@@ -228,7 +233,7 @@ class Vm:
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back, or forward, to a moment between calls, even from a call that was cut short."""
-        memory = self._wasm.bytes
+        memory = self._bytes
         for part in self.heap.used_ranges():
             memory[part] = bytes(part.stop - part.start)
         for part, content in snapshot.ranges:
@@ -239,37 +244,51 @@ class Vm:
         self.collector.begin_call()
         self._export("_emscripten_stack_restore", self._stack_pointer)
 
-    def _run(self, export: str, *arguments: int) -> int:
-        wasm = self._wasm
+    def _run(self, export: str, arguments: tuple[int, ...]) -> int:
+        """The last argument is `_result`, which the export fills in."""
         self._gauge.fill(self.fuel_limit)
-        self._starved_at = []
-        self.collector.begin_call()
+        if self._is_eventful:
+            self._forget_events()
         try:
-            wasm.call(self._serve, export, *arguments, self._result)
-        except OutOfFuelError:
-            message = f"the firmware has not returned after {PATIENCE_S} s of an RP2040's time"
-            raise GuestError("EndlessLoop", message, running_frames(self.objects)) from None
-        except TrappedError as error:
-            message = f"MicroPython crashed: {error}"
-            raise GuestError("SystemError", message, running_frames(self.objects)) from None
-        kind, value, text_at = _RESULT.unpack_from(wasm.bytes, self._result)
+            self._wasm.call(self._serve, export, arguments)
+        except (OutOfFuelError, TrappedError) as error:
+            raise self._stopped_by(error) from None
+        kind, value, _ = _RESULT.unpack_from(self._bytes, self._result)
         if kind == _GUEST_EXCEPTION:
-            report = wasm.bytes[text_at : text_at + value].tobytes().decode(errors="replace")
-            name, _, text = report.partition("\4")
-            if name == "MemoryError":
-                raise GuestError(name, text, self._starved_at, self.collector.shortage)
-            raise GuestError(name, mended(text, wasm.bytes), [])
+            raise self._raised()
         if kind == _GUEST_FLOAT:
-            (value,) = struct.unpack_from("<d", wasm.bytes, self._result + 4)
+            (value,) = struct.unpack_from("<d", self._bytes, self._result + 4)
         return value  # type: ignore[no-any-return]
 
+    def _forget_events(self) -> None:
+        self._is_eventful = False
+        self._starved_at = []
+        self.collector.begin_call()
+
+    def _stopped_by(self, error: Exception) -> GuestError:
+        self._is_eventful = True
+        if isinstance(error, OutOfFuelError):
+            message = f"the firmware has not returned after {PATIENCE_S} s of an RP2040's time"
+            return GuestError("EndlessLoop", message, running_frames(self.objects))
+        message = f"MicroPython crashed: {error}"
+        return GuestError("SystemError", message, running_frames(self.objects))
+
+    def _raised(self) -> GuestError:
+        _, size, start = _RESULT.unpack_from(self._bytes, self._result)
+        report = self._bytes[start : start + size].tobytes().decode(errors="replace")
+        name, _, text = report.partition("\4")
+        if name == "MemoryError":
+            return GuestError(name, text, self._starved_at, self.collector.shortage)
+        return GuestError(name, mended(text, self._bytes), [])
+
     def _serve(self, name: str, *arguments: int) -> int | float | None:
+        self._is_eventful = True
         if name == longjmp.ON_RAISE:
             self._on_raise()
             return None
         if name == patch.HOOK:
             return self._on_event(*arguments)
-        self._wasm.fuel = max(0, self._wasm.fuel - _SYSTEM_CALL_FUEL)
+        self._wasm.set_fuel(max(0, self._wasm.fuel - _SYSTEM_CALL_FUEL))
         if name == "emscripten_resize_heap":
             return 0
         try:
@@ -328,18 +347,18 @@ class Vm:
         self._reserve = reserve
 
     def _import(self, module: str) -> int:
-        return self._run("mp_js_do_import", self._c_string(module))
+        return self._run("mp_js_do_import", (self._c_string(module), self._result))
 
     def _reference(self, owner: int, name: str) -> int:
-        return self._run("proxy_c_to_js_lookup_attr", owner, self._c_string(name))
+        return self._run("proxy_c_to_js_lookup_attr", (owner, self._c_string(name), self._result))
 
     def _c_string(self, text: str) -> int:
         encoded = text.encode()[: _MAX_NAME_BYTES - 1] + b"\0"
-        self._wasm.bytes[self._name : self._name + len(encoded)] = encoded
+        self._bytes[self._name : self._name + len(encoded)] = encoded
         return self._name
 
     def _export(self, name: str, *arguments: int) -> int:
-        return self._wasm.call(self._serve, name, *arguments)
+        return self._wasm.call(self._serve, name, arguments)
 
     def _get(self, address: int) -> int:
         return self._words[address >> 2]

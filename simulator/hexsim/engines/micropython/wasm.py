@@ -175,6 +175,7 @@ class Instance:
         self._trap = ctypes.POINTER(_ffi.wasm_trap_t)()
         self._fuel = ctypes.c_uint64()
         self._fuel_at = _address(self._fuel)
+        self.set_fuel: Callable[[int], object] = partial(_set_fuel, self._context)
         memory = self._export("memory").memory
         start = _ffi.wasmtime_memory_data(self._store._context(), ctypes.byref(memory))
         size = _ffi.wasmtime_memory_data_size(self._store._context(), ctypes.byref(memory))
@@ -189,11 +190,7 @@ class Instance:
         _get_fuel(self._context, self._fuel_at)
         return self._fuel.value
 
-    @fuel.setter
-    def fuel(self, amount: int) -> None:
-        _set_fuel(self._context, amount)
-
-    def call(self, host: Host, name: str, *arguments: int) -> int:
+    def call(self, host: Host, name: str, arguments: tuple[int, ...]) -> int:
         """Call an export that takes 32-bit integers. An error that `host` raises comes through."""
         call = self._calls.get(name) or self._prepare(name)
         values = self._values

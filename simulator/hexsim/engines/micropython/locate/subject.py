@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from errno import ENOENT
-from functools import cache, partial
+from functools import cache
 from textwrap import dedent
 
 import wasmtime
@@ -80,11 +80,10 @@ class Subject:
     def __init__(self, build: Compiled) -> None:
         self.build = build
         self._wasm = Instance(build)
-        self._wasm.fuel = _FUEL
+        self._wasm.set_fuel(_FUEL)
         self.bytes = self._wasm.bytes
         self._output = bytearray()
         self._on_pause: Callable[[], object] = lambda: None
-        self._export = partial(self._wasm.call, self._serve)
 
         self._export("emscripten_stack_init")
         top = self._export("emscripten_stack_get_base")
@@ -136,6 +135,9 @@ class Subject:
         looks: list[dict[int, int]] = []
         self.run(source, lambda: looks.append(self.look()))
         return looks
+
+    def _export(self, name: str, *arguments: int) -> int:
+        return self._wasm.call(self._serve, name, arguments)
 
     def _serve(self, name: str, *arguments: int) -> int:
         """Provide output and the pause. There are no files, and no JavaScript."""
