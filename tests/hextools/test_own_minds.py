@@ -4,7 +4,6 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
-from hextools.web.report import crashes
 
 from hexsim import InputError, TileCrashedError
 from hexsim.bundle import modules_of
