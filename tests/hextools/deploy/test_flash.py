@@ -263,13 +263,14 @@ def test_the_only_board_is_found_and_none_is_explained(hextile, flashed, attach)
     assert (status, "data cable" in output) == (2, True)
 
 
-def test_a_port_that_cannot_be_opened_gets_advice(hextile, plug_in, tmp_path, monkeypatch):
+@pytest.mark.parametrize("command", ["flash selftest --port", "monitor --port", "play --real"])
+def test_a_port_that_cannot_be_opened_gets_advice(hextile, plug_in, tmp_path, monkeypatch, command):
     def advice(port):
-        status, output = hextile("flash", "selftest", "--port", port)
+        status, output = hextile(*command.split(), port)
         assert (status, output.count("\n")) == (2, 1)
         return output
 
-    assert "no such port" in advice(tmp_path / "absent")
+    assert "no such port; plug the board in, or check the name" in advice(tmp_path / "absent")
     (tmp_path / "plain").touch()
     assert "cannot open this as a serial port" in advice(tmp_path / "plain")
     board = plug_in()

@@ -3,7 +3,6 @@
 import ast
 import errno
 import io
-import os
 import struct
 import time
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from mpremote.transport_serial import SerialTransport  # type: ignore[import-unt
 
 from hexsim.errors import InputError
 from hexsim.mpy import ARCHITECTURES
+from hextools.serialport import why_not_open
 
 _READ_TIMEOUT_S = 3
 # A main.py may swallow a Ctrl-C, or still be starting.
@@ -246,25 +246,9 @@ def _open(port: str) -> SerialTransport:
             serial.serial_for_url(port, exclusive=True).close()
             transport = SerialTransport(port, timeout=_READ_TIMEOUT_S)
     except (OSError, ValueError, TransportError) as error:
-        raise InputError(_advice(error)) from None
+        raise InputError(why_not_open(error)) from None
     transport.serial.write_timeout = _READ_TIMEOUT_S
     return transport
-
-
-def _advice(error: Exception) -> str:
-    code = getattr(error, "errno", None)
-    # On Windows pyserial gives only text, and a port in use is a PermissionError.
-    text = str(error) if os.name == "nt" else ""
-    if code in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in text:
-        return "the port is busy; close Thonny, mpremote or any terminal that has it open"
-    if code in (errno.EACCES, errno.EPERM):
-        return (
-            "no permission to open the port; join the group that owns it "
-            "(often `sudo usermod -aG dialout $USER`), then log in again"
-        )
-    if code == errno.ENOENT or "FileNotFoundError" in text:
-        return "no such port; plug the board in, or leave out --port to look for it"
-    return f"cannot open this as a serial port ({error})"
 
 
 def _interrupt(transport: SerialTransport) -> None:

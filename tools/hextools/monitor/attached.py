@@ -8,6 +8,7 @@ from serial import Serial
 
 from hexsim import InputError
 from hextools.monitor.listener import ASK_EVERY_S, Listener
+from hextools.serialport import why_not_open
 
 _BAUD = 115_200
 _STEP_S = 0.25
@@ -17,7 +18,11 @@ _MOST_BYTES = 1 << 16
 def watch_port(port: str, listener: Listener, seconds: float | None) -> Iterator[float]:
     """Yield the listener's time now and then, for some seconds or for ever."""
     try:
-        with Serial(port, _BAUD, timeout=_STEP_S, write_timeout=5, exclusive=True) as cable:
+        cable = Serial(port, _BAUD, timeout=_STEP_S, write_timeout=5, exclusive=True)
+    except OSError as error:
+        raise InputError(f"{port}: {why_not_open(error)}") from None
+    try:
+        with cable:
             cable.reset_input_buffer()
             start_s, now_s, ask_at_s = time.monotonic(), 0.0, 0.0
             while seconds is None or now_s < seconds:
