@@ -102,14 +102,13 @@ class Face:
     def set_beacon(self, data: "bytes | bytearray") -> None:
         """Show the neighbour 1 to 16 bytes."""
         frame = self._value_frame
-        if (
-            len(frame) != len(data) + OVERHEAD_BYTES
-            or frame.find(data, HEADER_BYTES) != HEADER_BYTES
-        ):
+        if len(frame) != len(data) + OVERHEAD_BYTES:
             _check_length(data)
-            mood = frame[1] >> KIND_SHIFT
-            frame[:] = data
-            self._post(frame, mood, _VALUE_DUE)
+        elif frame.find(data, HEADER_BYTES) == HEADER_BYTES:
+            return
+        mood = frame[1] >> KIND_SHIFT
+        frame[:] = data
+        self._post(frame, mood, _VALUE_DUE)
 
     def value_changed(self) -> bool:
         """Whether a new value has come since this was last asked. Values start as 0."""

@@ -138,7 +138,6 @@ class Ledger(Observer):
         self._app = game.app
         self._table = table
         self._held: dict[SimTile, Version | None] = {}
-        table.observers.append(self)
 
     def record_of(self, version: Version) -> Record | None:
         record = self.records.get(version[:2])
@@ -153,6 +152,8 @@ class Ledger(Observer):
         return fingerprint is None or any(Readout(t).fingerprint != fingerprint for t in ours)
 
     def watch(self, tile: SimTile) -> None:
+        if self not in self._table.observers:
+            self._table.observers.append(self)
         Readout(tile).on_new_version(lambda: self.check(tile))
 
     def check_all(self) -> None:
