@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 _HOLD_MS = const(1500)
 # Long enough for a live game to offer a place first, even on infrared.
 _RESUME_BEATS = const(6)
-# In place of the faces that show our flag, when every advert must be made anew.
-_OUT_OF_DATE = const(-1)
+# Beside the bits of the faces that show our flag: every advert must be made anew.
+_OUT_OF_DATE = const(ALL_FACES + 1)
 
 
 class Member(Replica):
@@ -73,7 +73,6 @@ class Member(Replica):
     def select(self, selection: int) -> None:
         self._stamp = (self._stamp + 1) & 255
         self.selection = selection
-        self._flagged = _OUT_OF_DATE
 
     def play(self, move: int) -> None:
         """Make a move as soon as this version is settled, unless that takes too long."""
@@ -215,14 +214,12 @@ class Member(Replica):
             if in_step & bit and not beacon[STATUS] & OFFER:
                 stamp = beacon[STAMP]
                 selection = read(beacon, SELECTION)
-                if stamp != self._stamp or selection != self.selection:
-                    lead = (stamp - self._stamp) & 255
-                    if 0 < lead < 128 or (not lead & 127 and selection > self.selection):
-                        self._stamp = stamp
-                        self.selection = selection
-                        self._flagged = _OUT_OF_DATE
-                        # The faces so far had the selection that this one replaces.
-                        informed = 0
+                lead = (stamp - self._stamp) & 255
+                if 0 < lead < 128 or (not lead & 127 and selection > self.selection):
+                    self._stamp = stamp
+                    self.selection = selection
+                    # The faces so far had the selection that this one replaces.
+                    informed = 0
                 if selection == self.selection:
                     informed |= bit
         return informed
@@ -256,17 +253,19 @@ class Member(Replica):
         """Make the adverts that may have changed, and tell each face what answer it awaits."""
         placement = self._placement
         advert = self._advert
-        offers = placement.offers() if placement.blank else 0
+        offers = placement.offers()
         stale = flagged ^ self._flagged
-        if offers or self._flagged == _OUT_OF_DATE or read(advert, SELECTION) != self.selection:
+        is_new = advert[STAMP] != self._stamp or read(advert, SELECTION) != self.selection
+        if is_new or offers or stale & _OUT_OF_DATE:
             stale = ALL_FACES
             advert[:VERSION_BYTES] = self.version
             write(advert, SELECTION, self.selection)
             advert[CELL] = self.cell
-        # An offer names its newcomer, who may be another by the next loop, or gone.
-        self._flagged = _OUT_OF_DATE if offers else flagged
         # No answer shows that a flag has arrived. It is resent, but not again with each selection.
-        answering = placement.agreeing if self._stamp else placement.agreeing & ~flagged
+        unproven = flagged & ~self._flagged if self._stamp else flagged
+        answering = placement.agreeing & ~unproven
+        # An offer names its newcomer, who may be another by the next loop, or gone.
+        self._flagged = flagged | _OUT_OF_DATE if offers else flagged
         for face in self._tile.faces:
             bit = face.bit
             if stale & bit:

@@ -5,9 +5,14 @@ from collections import Counter
 import pytest
 
 from hexsim import Observer
+from hexsim.geometry import step
 from hextile.cluster import member
+from hextile.cluster.advert import STATUS
+from hextile.cluster.game_advert import BARRIER
 from hextile.cluster.member import Member
+from hextile.cluster.state import TURN
 from hextile.face import Face
+from hextile.frames import HEADER_BYTES
 from hextools.stage.actions import Play
 
 NO_HEARTBEAT_MS = 60_000
@@ -81,3 +86,29 @@ def test_a_move_makes_only_adverts_that_differ(game_stage, monkeypatch):
     assert len(stage.board.moves) == 1
     assert all(each.settled for each in work.members)
     assert work.counts["publish_on"] == work.counts["_post"]
+
+
+def test_a_flag_that_a_selection_overtook_is_sent_again(game_stage, monkeypatch):
+    stage = game_stage("line:12")
+    work = Work(stage, monkeypatch)
+    table = stage.table
+    mover = next(each for each in work.members if each.state[each.cell] == each.state[TURN])
+    beside = next(cell for cell in mover._placement.around if cell != mover.grid.wall)
+    mover.play(mover.cell << 8 | beside)
+    adopted = Member._adopted
+    monkeypatch.setattr(Member, "_adopted", lambda self: (adopted(self), self.select(5)))
+    flagged = set()
+
+    def lose_each_first_flag(tile, face, frame, start_us, end_us):
+        if frame[HEADER_BYTES + STATUS] & BARRIER and (tile, face) not in flagged:
+            flagged.add((tile, face))
+            other = step(tile.cell, (face + tile.rotation) % 6)
+            table.cut(tile.cell, other, one_way=True)
+            table.after(0, lambda: table.mend(tile.cell, other))
+
+    work.sent = lose_each_first_flag
+    for tile in table.tiles.values():
+        tile.press()
+    table.run(1)
+    assert table.harm["cut"] == 11 * 2
+    assert all(each.settled and each.selection == 5 for each in work.members)
