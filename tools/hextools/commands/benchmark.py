@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hextools.commands import _options as options
+from hextools.printing import echo
 
 if TYPE_CHECKING:
     from hextools.benchmark.yardstick import Price
@@ -37,9 +38,9 @@ def benchmark(
     report = {}
     for workload in workloads or [each for each in WorkloadName if each != WorkloadName.MEMORY]:
         report[workload], line = _MEASURES[workload]()
-        typer.echo(f"{workload}: {line}", err=as_json)
+        echo(f"{workload}: {line}", err=as_json)
     if as_json:
-        typer.echo(json.dumps(report))
+        echo(json.dumps(report))
 
 
 def _game(engine: str) -> _Figures:
