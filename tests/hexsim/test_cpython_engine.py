@@ -1,7 +1,11 @@
+import gc
+from functools import partial
+from threading import get_ident
+
 import pytest
 
 from hexsim import Firmware, Table, TileCrashedError
-from hexsim.engines.cpython import watchdog
+from hexsim.engines.cpython import threads, watchdog
 
 
 def crash_of(firmware):
@@ -62,6 +66,27 @@ def test_an_endless_loop_is_broken_into(write_sketch, monkeypatch, source):
     cause = crash_of(write_sketch(source))
     assert cause.error == "EndlessLoop"
     assert cause.line >= 2
+
+
+def test_nothing_is_collected_while_the_frames_of_a_stack_are_made(request):
+    """On CPython 3.11 that can crash the process, if the stack is another thread's."""
+    collections = []
+
+    def look_from(depth):
+        if depth:
+            return look_from(depth - 1)
+        collections.clear()
+        return threads.stacks()[get_ident()], len(collections)
+
+    request.addfinalizer(partial(gc.set_threshold, *gc.get_threshold()))
+    request.addfinalizer(gc.callbacks.pop)
+    gc.callbacks.append(lambda *_: collections.append(None))
+    gc.set_threshold(20, 10**6, 10**6)
+    frames, count = look_from(300)
+    assert [frame.f_code.co_name for frame in frames].count("look_from") == 301
+    # One just before and one just after, each told of twice.
+    assert count <= 4
+    assert gc.isenabled()
 
 
 def test_the_rest_can_keep_going(write_sketch):

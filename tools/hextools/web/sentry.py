@@ -2,15 +2,14 @@
 
 import faulthandler
 import pickle
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from threading import Lock
-from traceback import extract_stack
+from traceback import StackSummary
 from typing import Any, NamedTuple, NoReturn, TextIO
 
 from hexsim.engines.base import Boot
-from hexsim.engines.cpython import watchdog
+from hexsim.engines.cpython import threads, watchdog
 from hexsim.errors import FirmwareError
 from hextools.scenario import Scenario
 from hextools.web.edits import Edits, Stamps
@@ -120,8 +119,9 @@ class Sentry:
 
 
 def _busy_line() -> str | None:
-    for frame in sys._current_frames().values():
-        if stack := firmware_part(extract_stack(frame)):
+    for frames in threads.stacks().values():
+        lines = StackSummary.extract((frame, frame.f_lineno) for frame in reversed(frames))
+        if stack := firmware_part(lines):
             place = endless_loop(stack, "")
             return f"Slow tiles hold the table up, now at {place.file}, line {place.line}."
     return None

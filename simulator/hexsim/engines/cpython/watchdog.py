@@ -5,13 +5,14 @@ firmware, it raises `EndlessLoop` in there.
 """
 
 import ctypes
-import sys
 import threading
 import time
 from collections.abc import Set
+from itertools import pairwise
 from types import CodeType, FrameType
 
 from hexsim.board.halt import Halt
+from hexsim.engines.cpython import threads
 
 PATIENCE_S: float = 3
 INTERRUPTING = threading.Event()
@@ -67,11 +68,9 @@ class Watchdog:
 
     def _call_in(self, thread: int) -> FrameType | None:
         """Return the outermost frame of the firmware, unless a debugger has stopped it."""
-        frame = sys._current_frames().get(thread)
-        while frame and frame.f_back:
+        for frame, caller in pairwise(threads.stacks().get(thread, ())):
             if frame.f_globals.get("__name__", "").startswith(_DEBUGGERS):
                 return None
-            if frame.f_back.f_code in self._entry_points:
+            if caller.f_code in self._entry_points:
                 return frame
-            frame = frame.f_back
         return None
