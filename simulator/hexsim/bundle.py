@@ -86,7 +86,8 @@ def _names_offered_by(tree: ast.Module) -> frozenset[str]:
 
 def rules_in(module: str, path: Path) -> dict[str, int]:
     """Return the fingerprint of each class of a game's rules in a module."""
-    root = path.parents[module.count(".") + (path.stem == "__init__")]
+    # A user's board file may lie less deep than its module's name says.
+    root = path.parents[min(module.count(".") + (path.stem == "__init__"), len(path.parents) - 1)]
     neighbourhood = Firmware(module, module, root)
 
     @cache

@@ -100,6 +100,13 @@ def test_a_users_board_file_is_built_in_as_windows_saves_it(build, tmp_path):
     assert "start(hexboards.custom)" in (tmp_path / "out/main.py").read_text(encoding="utf-8")
 
 
+def test_a_board_file_is_built_in_by_its_bare_name(build, tmp_path, monkeypatch):
+    (tmp_path / "my_board.py").write_text(PICO_FILE, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    assert build("selftest", board="my_board.py")[0] == 0
+    assert (tmp_path / "out/lib/hexboards/custom.mpy").is_file()
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
