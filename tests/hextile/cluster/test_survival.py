@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hexsim import Faults, Table
+from hexsim.geometry import neighbours
 from hextile.cluster.advert import count_on, is_ahead, read
 from hextile.cluster.replica import Replica
 from hextools.apps import find_app
@@ -61,6 +62,33 @@ def test_two_tiles_that_remember_are_enough(game_stage):
         table.run(0.7)
         table.put(tile)
     assert comes_back(stage, version)
+
+
+@pytest.mark.parametrize(("away_s", "is_undone"), [(1.6, True), (2.3, False)])
+def test_a_lifted_tiles_move_rivals_its_stand_ins_until_its_faces_expire(
+    game_stage, away_s, is_undone
+):
+    stage = game_stage(refereed=False)
+    stage.begin()
+    table = stage.table
+    piece = next(cell for cell, owner in stage.layout.owners.items() if owner == 1)
+    targets = [cell for cell in neighbours(piece) if cell in table.tiles]
+    lower, *_, higher = sorted(targets, key=lambda cell: Readout(table[cell]).cell)
+    table[piece].click()
+    table.run(1)
+    lifted = table.lift(higher)
+    lifted.click()
+    table.add(higher, lifted.firmware)
+    table[lower].click()
+    table.run(away_s)
+    seen = Readout(table[piece])
+    settled = seen.version
+    assert (settled.ply, seen.settled) == (1, True)
+    table.lift(higher)
+    table.put(lifted)
+    table.run(5)
+    assert {Readout(tile).version for tile in table.tiles.values()} == {seen.version}
+    assert (seen.version.ply, seen.settled, seen.version != settled) == (1, True, is_undone)
 
 
 def test_tiles_that_remember_start_a_new_game_at_once(game_stage):
