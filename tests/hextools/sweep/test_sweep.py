@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 from hextools.scenario import Scenario, load_scenario, run_scenario
+from hextools.stage.actions import Cut, Lift, Mend, PowerOff, PutBack, Reboot, SetFaults
 from hextools.sweep import FAULT_KINDS, Subject, run_sweep
+from hextools.sweep.shrink import shrink
 
 HEXXAGON = Subject(Scenario(game="hexxagon"), is_game=True)
 SLICE = range(39, 75)
@@ -59,6 +61,25 @@ def test_a_slice_of_seeds_passes_with_every_kind_of_fault(tmp_path):
     assert set(report["repairs"]) <= {"game over", "game abandoned", "group misplaced"}
     assert report["repairs"].get("group misplaced", 0) <= 1
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("harm", "cure"),
+    [
+        (Lift(tile=(1, 0)), PutBack(tile=(1, 0))),
+        (PowerOff(tile=(1, 0)), Reboot(tile=(1, 0))),
+        (Cut(tiles=((0, 0), (1, 0))), Mend(tiles=((0, 0), (1, 0)))),
+        (SetFaults(loss=1.0), SetFaults()),
+    ],
+)
+def test_shrinking_makes_no_new_failure_by_leaving_harm_in_place(tmp_path, harm, cure):
+    write_scenario(tmp_path, 4)
+    base = load_scenario(tmp_path / "news.toml")
+    cure, needless = cure.changed(at=3), Reboot(at=0.1, tile=(0, 0))
+    failing = base.changed(actions=(*base.actions, harm.changed(at=0.2), cure, needless))
+    shrunk = shrink(failing, base, "expect the news arrives", tmp_path)
+    assert cure in shrunk.actions
+    assert needless not in shrunk.actions
 
 
 def test_results_are_the_same_here_on_cores_and_on_a_cluster(tmp_path):

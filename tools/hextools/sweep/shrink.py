@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hextools.fields import FaultRates
-from hextools.scenario import Scenario, ScenarioError, run_scenario
+from hextools.scenario import Playback, Scenario, ScenarioError
+from hextools.stage.actions import Cut, Mend, SetFaults
+from hextools.stage.stage import Stage
 
 _MAX_RUNS = 200
 
@@ -13,7 +15,15 @@ def shrink(scenario: Scenario, base: Scenario, invariant: str, folder: Path) -> 
     """Return a simpler scenario that breaks the same invariant.
 
     What `base` has is kept: without a user's own click, their expectation fails for no reason.
+    So it would if a tile stayed lifted, so no cut may leave harm that the rough play undid.
     """
+    lasting = _harm_left(_failing(scenario, invariant, folder))
+
+    def still_breaks(candidate: Scenario) -> bool:
+        stage = _failing(candidate, invariant, folder)
+        is_expectation = invariant.startswith("expect ")
+        return stage is not None and not (is_expectation and _harm_left(stage) - lasting)
+
     tried: set[str] = set()
     start = 0
     while len(tried) < _MAX_RUNS:
@@ -22,7 +32,7 @@ def shrink(scenario: Scenario, base: Scenario, invariant: str, folder: Path) -> 
         for index, candidate in candidates[start:] + candidates[:start]:
             if (key := candidate.model_dump_json()) not in tried and len(tried) < _MAX_RUNS:
                 tried.add(key)
-                if _breaks(candidate, invariant, folder):
+                if still_breaks(candidate):
                     scenario, start = candidate, index
                     break
         else:
@@ -30,13 +40,32 @@ def shrink(scenario: Scenario, base: Scenario, invariant: str, folder: Path) -> 
     return scenario
 
 
-def _breaks(scenario: Scenario, invariant: str, folder: Path) -> bool:
+def _failing(scenario: Scenario, invariant: str, folder: Path) -> Stage | None:
+    """Return the stage as the run left it, if that broke this invariant first."""
     try:
-        problems = run_scenario(scenario, folder).problems
+        playback = Playback(scenario, folder, draws=True)
+        problems = playback.run().problems
     except ScenarioError:
         # Such as putting back a tile that is no longer lifted.
-        return False
-    return bool(problems) and problems[0][0] == invariant
+        return None
+    return playback.stage if problems and problems[0][0] == invariant else None
+
+
+def _harm_left(stage: Stage | None) -> set[object]:
+    """Return the cells with no running tile, the links not mended and the last change of faults."""
+    if not stage:
+        return set()
+    links: set[object] = set()
+    faults = []
+    for action in stage.done:
+        if isinstance(action, Cut | SetFaults) and action.tiles:
+            links.add(frozenset(action.tiles))
+        elif isinstance(action, Mend):
+            links -= {frozenset(action.tiles)} if action.tiles else links
+        elif isinstance(action, SetFaults):
+            faults = [action.to_faults()]
+    running = {cell for cell, tile in stage.table.tiles.items() if tile.machine}
+    return {*(stage.layout.owners.keys() - running), *links, *faults}
 
 
 def _simpler(scenario: Scenario, base: Scenario) -> Iterator[Scenario]:
