@@ -31,6 +31,14 @@ def pytest_itemcollected(item):
         item.add_marker(MARKERS_BY_FIXTURE[fixture])
 
 
+@pytest.fixture(autouse=True)
+def signals_are_left_as_found():
+    """A handler that stayed would fail whichever later test pressed Ctrl-C."""
+    found = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    yield
+    assert {number: signal.signal(number, handler) for number, handler in found.items()} == found
+
+
 @pytest.fixture
 def write_sketch(tmp_path):
     """Turn source text into firmware."""

@@ -21,7 +21,7 @@ def sigterm_as_ctrl_c() -> Iterator[None]:
             raised_s = monotonic()
             raise KeyboardInterrupt
 
-    with _handling(signal.SIGTERM, interrupt):
+    with handling(signal.SIGTERM, interrupt):
         yield
 
 
@@ -33,14 +33,16 @@ def uninterrupted() -> Iterator[None]:
     def hold(number: int, _: object) -> None:
         held.append(number)
 
-    with _handling(signal.SIGINT, hold), _handling(signal.SIGTERM, hold):
+    with handling(signal.SIGINT, hold), handling(signal.SIGTERM, hold):
         yield
     for number in held:
         signal.raise_signal(number)
 
 
 @contextmanager
-def _handling(number: int, handler: Callable[[int, object], None]) -> Iterator[None]:
+def handling(
+    number: int, handler: Callable[[int, object], None] | signal.Handlers
+) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         # No other is ever interrupted.
         yield

@@ -23,6 +23,7 @@ import psutil
 from hexsim import InputError
 from hexsim.engines.cpython import watchdog
 from hexsim.errors import FirmwareError
+from hextools.interrupts import handling
 from hextools.web.stacks import endless_loop, firmware_stacks
 
 DUMPS = 3
@@ -68,8 +69,11 @@ class Keeper:
 
     def run(self, listener: socket.socket) -> None:
         """Return after Ctrl-C or SIGTERM, leaving no process. A second one does not wait."""
-        signal.signal(signal.SIGTERM, self._stop)
-        with TemporaryDirectory(prefix="hextile-") as folder:
+        with (
+            handling(signal.SIGINT, self._stop),
+            handling(signal.SIGTERM, self._stop),
+            TemporaryDirectory(prefix="hextile-") as folder,
+        ):
             while self._run_one(listener, Path(folder, "stacks")) and self._stop_by_s is None:
                 pass
 
@@ -87,9 +91,8 @@ class Keeper:
             target=_serve_at, args=[self._serve, post]
         )
         # Inherited, so that a Ctrl-C while it starts does not end in its traceback.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        server.start()
-        signal.signal(signal.SIGINT, self._stop)
+        with handling(signal.SIGINT, signal.SIG_IGN):
+            server.start()
         theirs.close()
         family = {psutil.Process(server.pid)}
         try:
