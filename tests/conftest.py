@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -29,6 +30,12 @@ MARKERS_BY_FIXTURE = {"unix_micropython": "posix", "launch": "browser"}
 def pytest_itemcollected(item):
     for fixture in MARKERS_BY_FIXTURE.keys() & item.fixturenames:
         item.add_marker(MARKERS_BY_FIXTURE[fixture])
+
+
+def pytest_collection_finish():
+    # Every full collection would otherwise go over all the tests, and all that they import.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

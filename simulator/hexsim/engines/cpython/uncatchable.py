@@ -7,6 +7,7 @@ keeps its line.
 import ast
 import sys
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType
 from typing import Any, cast
@@ -38,6 +39,7 @@ BUILTINS = {"<halt>": _HALTS, "<runs on>": _runs_on, "<unless halted>": _UnlessH
 """What the compiled code needs, by names that no sketch can spell."""
 
 
+@lru_cache(maxsize=512)
 def compile_uncatchable(source: bytes, path: Path) -> CodeType:
     # Not `ast.parse`, whose own frame would take the blame for an error that names no file.
     tree = cast(ast.Module, compile(source, path, "exec", ast.PyCF_ONLY_AST))
