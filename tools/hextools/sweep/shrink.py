@@ -17,12 +17,11 @@ def shrink(scenario: Scenario, base: Scenario, invariant: str, folder: Path) -> 
     What `base` has is kept: without a user's own click, their expectation fails for no reason.
     So it would if a tile stayed lifted, so no cut may leave harm that the rough play undid.
     """
-    lasting = _harm_left(_failing(scenario, invariant, folder))
+    whole = _failing(scenario, invariant, folder) if invariant.startswith("expect ") else None
 
     def still_breaks(candidate: Scenario) -> bool:
         stage = _failing(candidate, invariant, folder)
-        is_expectation = invariant.startswith("expect ")
-        return stage is not None and not (is_expectation and _harm_left(stage) - lasting)
+        return stage is not None and (whole is None or _harm_left(stage) <= _harm_left(whole))
 
     tried: set[str] = set()
     start = 0
@@ -51,10 +50,8 @@ def _failing(scenario: Scenario, invariant: str, folder: Path) -> Stage | None:
     return playback.stage if problems and problems[0][0] == invariant else None
 
 
-def _harm_left(stage: Stage | None) -> set[object]:
+def _harm_left(stage: Stage) -> set[object]:
     """Return the cells with no running tile, the links not mended and the last change of faults."""
-    if not stage:
-        return set()
     links: set[object] = set()
     faults = []
     for action in stage.done:
