@@ -23,6 +23,9 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Dask's profiler calls `sys._current_frames`, which can deadlock CPython 3.11.
+os.environ["DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED"] = "False"
+
 # The jobs on macOS and Windows leave these out by name, so that no test has to skip itself.
 MARKERS_BY_FIXTURE = {"unix_micropython": "posix", "launch": "browser"}
 
