@@ -91,7 +91,9 @@ class Lobby:
         phase = phase_of(face)
         if not read(self.version, EPOCH):
             # If this tile has just rebooted or replaced another, its neighbours know its seat.
-            self.seat = face.heard[YOUR_SEAT] & 31 or self.saved_seat * (phase >= WAITING)
+            self.seat = face.heard[YOUR_SEAT] & 31
+            if not self.seat and phase >= WAITING:
+                self.seat = self.saved_seat
             self.saved_seat = 0
         self.version[:] = face.heard
         self.version[LOBBY_VERSION_BYTES:] = b""
@@ -174,8 +176,9 @@ class Lobby:
                     in_place += 1
                 else:
                     displaced += 1
-        # Unless it knows most of them, it has been moved, perhaps to where it has fewer.
-        return count >= self._awaited or 0 < displaced >= in_place
+        # A tile that has been moved may have fewer neighbours than it had.
+        was_moved = displaced > 0 and displaced >= in_place
+        return count >= self._awaited or was_moved
 
     def _count_neighbours(self, most_silent_beats: int) -> int:
         count = 0
