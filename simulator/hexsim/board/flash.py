@@ -7,7 +7,8 @@ then leaves the file as it was.
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from hexbuild.boards.littlefs import Sizes, blocks_used, entry_bytes
 from hexbuild.boards.specs import BLOCK_BYTES
@@ -15,6 +16,8 @@ from hexbuild.folder import require_room
 from hexsim.board.flash_work import Work, committing, compacted_pages, rewriting
 
 MAX_NAME_BYTES = 255
+
+_Listing = tuple[tuple[str, int | None], ...]
 
 _NO_WORK = Work()
 _MAX_OPEN_FILES = 1024
@@ -43,12 +46,23 @@ def _size(content: bytes | None) -> int | None:
     return None if content is None else len(content)
 
 
+# Every tile of a game saves each move, in files of the same sizes.
+@lru_cache(maxsize=16)
+def _live_bytes(listing: _Listing, folder: str) -> int:
+    return sum(entry_bytes(*each) for each in listing if posixpath.dirname(each[0]) == folder)
+
+
+@lru_cache(maxsize=16)
+def _saved_blocks(listing: _Listing, prefix: str, more: _Listing) -> int:
+    inside = (each for each in listing if each[0] != "/" and each[0].startswith(prefix))
+    return blocks_used({path.removeprefix(prefix): size for path, size in inside} | dict(more))
+
+
 def _take_no_time(work: Work, is_lasting: bool) -> None:
     pass
 
 
-@dataclass(frozen=True)
-class _OpenFile:
+class _OpenFile(NamedTuple):
     path: str
     content: bytes
     reads: bool
@@ -192,7 +206,7 @@ class Flash:
         if not file.reads:
             raise _error("EBADF")
         data = file.content[file.position : file.position + count]
-        self._open[descriptor] = replace(file, position=file.position + len(data))
+        self._open[descriptor] = file._replace(position=file.position + len(data))
         return data
 
     def write(self, descriptor: int, data: bytes) -> None:
@@ -210,7 +224,7 @@ class Flash:
         run = range(file.run.start if file.run else min(start, len(file.content)), end)
         content = file.content[:start].ljust(start, b"\0") + data + file.content[end:]
         due = rewriting(run.start, end, len(content))
-        written = replace(file, content=content, position=end, is_saved=False, run=run, done=due)
+        written = file._replace(content=content, position=end, is_saved=False, run=run, done=due)
         if (work := due.beyond(file.done)).erases:
             self._require_room({}, self._open | {descriptor: written})
         if any(work):
@@ -222,7 +236,7 @@ class Flash:
         origin = {0: 0, 1: file.position, 2: len(file.content)}.get(whence)
         if origin is None or origin + offset < 0:
             raise _error("EINVAL")
-        self._open[descriptor] = replace(file, position=origin + offset)
+        self._open[descriptor] = file._replace(position=origin + offset)
         return origin + offset
 
     def flush(self, descriptor: int) -> None:
@@ -233,7 +247,7 @@ class Flash:
             file = self._end_run(file)
             self._commit(file.path, entry_bytes("", len(file.content)))
             self._entries[file.path] = file.content
-        self._open[descriptor] = replace(file, is_saved=True)
+        self._open[descriptor] = file._replace(is_saved=True)
 
     def close(self, descriptor: int) -> None:
         """Save and close a file, unless a power cut has closed it."""
@@ -293,13 +307,12 @@ class Flash:
         size = len(file.content)
         if file.run and any(work := rewriting(file.run.start, size, size).beyond(file.done)):
             self._do_work(work, False)
-        return replace(file, run=None, done=_NO_WORK)
+        return file._replace(run=None, done=_NO_WORK)
 
     def _commit(self, path: str, added_bytes: int, is_lasting: bool = True) -> None:
         """Record a change in the log of its folder."""
         folder = posixpath.dirname(path)
-        inside = (each for each in self._entries if posixpath.dirname(each) == folder)
-        live_bytes = sum(entry_bytes(each, _size(self._entries[each])) for each in inside)
+        live_bytes = _live_bytes(self._listing(), folder)
         used_pages = self._log_pages.get(folder) or compacted_pages(live_bytes)
         work, used_pages = committing(used_pages, added_bytes, live_bytes)
         self._do_work(work, is_lasting)
@@ -319,10 +332,9 @@ class Flash:
         self, more: Sizes, opened: Mapping[int, _OpenFile | None] | None = None
     ) -> int:
         """A file's old blocks stay in use until its new ones are saved."""
-        sizes = {
-            path.removeprefix(self._prefix): _size(content)
-            for path, content in self._entries.items()
-            if path not in ("/", self.mount_point)
-        }
         unsaved = (file for file in (opened or self._open).values() if file and file.run)
-        return blocks_used({**sizes, **more}) + sum(file.done.erases for file in unsaved)
+        saved_blocks = _saved_blocks(self._listing(), self._prefix, tuple(more.items()))
+        return saved_blocks + sum(file.done.erases for file in unsaved)
+
+    def _listing(self) -> _Listing:
+        return tuple(zip(self._entries, map(_size, self._entries.values()), strict=True))
