@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from hextools.arena.match import Match
 from hextools.benchmark import calibration, speed, waits
+from hextools.checks.ledger import Ledger
 from hextools.cli import app
 from hextools.sweep import Subject
 from hextools.web.playback.recording import Recording
@@ -109,3 +110,14 @@ def test_a_moment_comes_from_the_recording_and_each_replay_from_the_start(
 ):
     monkeypatch.setattr(waits, "rewind_prices", partial(waits.rewind_prices, "blob:12", 0.2, 2))
     assert report_of("rewind", counted) == {"show": show, "replay": replay}
+
+
+def test_play_is_timed_over_the_same_seconds_but_with_the_referee(monkeypatch):
+    entered, enter = [], Ledger._enter
+    monkeypatch.setattr(Ledger, "_enter", lambda *given: entered.append(given) or enter(*given))
+    monkeypatch.setattr(speed, "_GAME_LAYOUT", "blob:12")
+    monkeypatch.setattr(speed, "prices", partial(calibration.prices, rounds=2))
+    unrefereed = speed.game_cost("cpython")
+    assert not entered
+    assert speed.play_cost().trace_hash == unrefereed.trace_hash
+    assert len(entered) > 2

@@ -10,6 +10,8 @@ from hexsim import Table
 from hextools.apps import find_app
 from hextools.checks import readout
 from hextools.checks.readout import Readout, UnreadableError
+from hextools.stage.game import GameStage
+from hextools.stage.setup import TableSetup
 
 VALUES = [name for name, value in vars(Readout).items() if isinstance(value, property)]
 GAME_BY_PATH = """
@@ -79,3 +81,26 @@ def test_no_other_module_knows_a_path():
     sources = Path(hextools.__file__).parent.rglob("*.py")
     knowing = [path for path in sources if re.search(r"""["']app\.\w""", path.read_text("utf-8"))]
     assert knowing == [Path(readout.__file__)]
+
+
+def test_a_change_is_told_after_just_those_ticks_that_show_one():
+    setup = TableSetup(game="hexxagon", players="1,1", layout="blob:12", faults={"loss": 0.1})
+    stage = GameStage(setup)
+    table, told, due = stage.table, [], []
+    seen = Readout(table[stage.layout.start_cell()])
+    last = [None, 0]
+
+    def look():
+        held = seen.version and (seen.version, seen.cell, seen.settled)
+        if seen.presses or [held, 0] != last:
+            due.append(table.now_us)
+        last[:] = held, seen.presses
+
+    seen.tile.after_tick(look)
+    seen.on_change(lambda: told.append(table.now_us))
+    stage.begin()
+    table.run(3)
+    seen.tile.reboot()
+    table.run(3)
+    assert told == due
+    assert seen.version.ply >= 2

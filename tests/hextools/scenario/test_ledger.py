@@ -31,7 +31,7 @@ class Memory:
 
     @property
     def machine(self):
-        return self.values
+        return self if self.values else None
 
     def peek(self, path):
         return self.values.get(path.removeprefix("app.member."), 0)

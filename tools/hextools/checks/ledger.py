@@ -5,6 +5,7 @@ The referee shares no code with the firmware.
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from hexsim import Observer, SimTile, Table
@@ -106,7 +107,8 @@ class Ledger(Observer):
     def track(self, tile: SimTile) -> None:
         if self not in self._table.observers:
             self._table.observers.append(self)
-        Readout(tile).on_change(lambda: self.check(tile))
+        seen = Readout(tile)
+        seen.on_change(partial(self._check, seen))
 
     def check_all(self) -> None:
         """Look at every tile once more, since a state may change under an unchanged version."""
@@ -142,10 +144,13 @@ class Ledger(Observer):
             self.breach = Breach("bounded", message, start_us // 1000, tile.cell)
 
     def check(self, tile: SimTile) -> None:
+        self._check(Readout(tile))
+
+    def _check(self, seen: Readout) -> None:
         if self.breach:
             return
+        tile = seen.tile
         self._note_power(tile)
-        seen = Readout(tile)
         before = self._held.get(tile)
         is_stranger = self.is_stranger(tile)
         version = self._held[tile] = None if is_stranger else seen.version
@@ -174,7 +179,7 @@ class Ledger(Observer):
         presses, name = self._gestures.pop(tile, (0, None))
         if seen.presses:
             self._gestures[tile] = _Gesture(seen.presses, seen.game)
-        if is_recognised := seen.has_recognised(presses):
+        if is_recognised := presses and seen.has_recognised(presses):
             self.clicks.append((self._table.now_us, presses))
         if not (name and (record := self.records.get(name))):
             return
@@ -235,7 +240,7 @@ class Ledger(Observer):
         """Note where a tile lies, and judge the board if all of it holds this version."""
         tile, name = seen.tile, version[:2]
         record.holders.setdefault(tile, None)
-        pose = record.places[seen.cell or 0], ((seen.heading or 0) + record.twist) % 6
+        pose = record.places[self._cells[tile] or 0], ((seen.heading or 0) + record.twist) % 6
         is_current = not record.common or record.common in record.history(version)
         if is_current and not tile.lifted and (tile.cell, tile.rotation) == pose:
             record.holders[tile] = tile.cell

@@ -4,10 +4,12 @@ No other module knows where the firmware keeps anything.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeVar
 
 from hexboot.handover import LOADER_MODULE
 from hexsim import Firmware, SimTile
+from hexsim.engines.base import Peeked
 from hexsim.geometry import Cell, step
 from hextile.cluster.advert import count_on, read
 from hextile.cluster.game_advert import PLY
@@ -48,6 +50,8 @@ _AI_TILE = {
     "level": "app.level",
     "mood": "app.tile.sleep.state",
 }
+_WATCHED = tuple(_BOARD_TILE[name] for name in ("presses", "ready", "version", "cell", "settled"))
+_NOTHING = (None,) * len(_WATCHED)
 _FINGERPRINT = "app.member.rules.fingerprint"
 # By the name of a sketch in a game's package.
 _PATHS = {"app": _BOARD_TILE, "ai_app": _AI_TILE}
@@ -88,6 +92,7 @@ class Version(NamedTuple):
         return self.ply > 0x10000 - read(first, PLY)
 
     @classmethod
+    @lru_cache(maxsize=256)
     def from_bytes(cls, data: bytes) -> Self:
         fields = (data[0:2], data[2:4], data[4:6], data[6:9], data[9:11])
         wave, name, count, move, digest = map(int.from_bytes, fields)
@@ -105,8 +110,12 @@ class Readout:
 
     def __init__(self, tile: SimTile) -> None:
         self.tile = tile
-        self._boots = 0
+        self._machine: Any = None
         self._known_paths: Mapping[str, str] = {}
+
+    @property
+    def is_board_tile(self) -> bool:
+        return self._paths() is _BOARD_TILE and self._read("ready") is not None
 
     @property
     def phase(self) -> str:
@@ -242,31 +251,7 @@ class Readout:
 
         Also call back after each tick of a gesture.
         """
-        tile = self.tile
-        ready, version, cell, settled, presses = (
-            _BOARD_TILE[name] for name in ("ready", "version", "cell", "settled", "presses")
-        )
-        boots, is_board_tile = 0, False
-        held: object = None
-        pressed: object = None
-
-        def look() -> None:
-            nonlocal boots, is_board_tile, held, pressed
-            # This runs in every tick, so all else is read only when these show a change.
-            if boots != tile.boots:
-                boots = tile.boots
-                is_board_tile = self._paths() is _BOARD_TILE and self._read("ready") is not None
-            before, was_pressed = held, pressed
-            if is_board_tile and tile.machine:
-                peek = tile.machine.peek
-                held = peek(ready) and (peek(version), peek(cell), peek(settled))
-                pressed = peek(presses)
-            else:
-                held = pressed = None
-            if pressed or was_pressed or (held != before and (held or before)):
-                callback()
-
-        tile.after_tick(look)
+        self.tile.after_tick(_ChangeWatch(self, callback).look)
 
     def wrap_mind(self, wrap: Callable[[Any], _WrapperT]) -> _WrapperT | None:
         """Have an AI tile think through a wrapper. Only the cpython engine allows it."""
@@ -284,17 +269,40 @@ class Readout:
         """Return None only if this kind of tile has no such value."""
         if not (path := self._paths().get(name)):
             return None
-        if (value := self.tile.peek(path)) is None:
+        if (value := self._machine.peek(path)) is None:
             raise UnreadableError(f"{self.tile.firmware.name} has no {path} for the host to read")
         return value
 
     def _paths(self) -> Mapping[str, str]:
-        tile = self.tile
-        if not tile.machine:
-            return {}
-        if self._boots != tile.boots:
-            self._boots, self._known_paths = tile.boots, _paths_of(tile)
+        if (machine := self.tile.machine) is not self._machine:
+            self._machine, self._known_paths = machine, _paths_of(self.tile) if machine else {}
         return self._known_paths
+
+
+class _ChangeWatch:
+    """It looks after every tick, and most ticks change nothing."""
+
+    def __init__(self, seen: Readout, callback: Callable[[], None]) -> None:
+        self._seen = seen
+        self._tile = seen.tile
+        self._callback = callback
+        self._machine: Any = None
+        self._is_board_tile = self._can_find = False
+        self._values: tuple[Peeked, ...] = _NOTHING
+
+    def look(self) -> None:
+        machine: Any = self._tile.machine
+        if machine is not self._machine:
+            self._machine, self._is_board_tile = machine, self._seen.is_board_tile
+            self._can_find = self._is_board_tile and hasattr(machine, "find")
+        before = self._values
+        if self._can_find and not before[0] and machine.find(*_WATCHED) == before:
+            return
+        now = tuple(map(machine.peek, _WATCHED)) if self._is_board_tile else _NOTHING
+        self._values = now
+        (had_presses, was_ready, *held), (presses, is_ready, *holds) = before, now
+        if presses or had_presses or (holds if is_ready else None) != (held if was_ready else None):
+            self._callback()
 
 
 def hold_one_state(tiles: Sequence[Readout]) -> bool:

@@ -12,6 +12,7 @@ from hextools.system.printing import echo
 
 if TYPE_CHECKING:
     from hextools.benchmark.calibration import Price
+    from hextools.benchmark.speed import Cost
 
 _Figures = tuple[dict[str, Any], str]
 """As JSON, and in words."""
@@ -20,6 +21,7 @@ _Figures = tuple[dict[str, Any], str]
 class WorkloadName(StrEnum):
     CPYTHON = "cpython"
     MICROPYTHON = "micropython"
+    PLAY = "play"
     SCALE = "scale"
     SWEEP = "sweep"
     ARENA = "arena"
@@ -46,9 +48,18 @@ def benchmark(
 def _game(engine: str) -> _Figures:
     from hextools.benchmark import speed
 
-    cost = speed.game_cost(engine)
+    return _second_of("128-tile Hexxagon", speed.game_cost(engine))
+
+
+def _play() -> _Figures:
+    from hextools.benchmark import speed
+
+    return _second_of("128-tile Hexxagon with its referee", speed.play_cost())
+
+
+def _second_of(subject: str, cost: "Cost") -> _Figures:
     return asdict(cost), (
-        f"a simulated second of 128-tile Hexxagon costs {cost.bare_events:,} bare SimPy events "
+        f"a simulated second of {subject} costs {cost.bare_events:,} bare SimPy events "
         f"({1 / cost.cpu_seconds:.1f} times real time)"
     )
 
@@ -106,6 +117,7 @@ def _in_words(price: "Price") -> str:
 _MEASURES: dict[WorkloadName, Callable[[], _Figures]] = {
     WorkloadName.CPYTHON: partial(_game, "cpython"),
     WorkloadName.MICROPYTHON: partial(_game, "micropython"),
+    WorkloadName.PLAY: _play,
     WorkloadName.SCALE: _scale,
     WorkloadName.SWEEP: _sweep,
     WorkloadName.ARENA: _arena,

@@ -110,14 +110,14 @@ class _Machine:
 
     def peek(self, path: str) -> Peeked:
         found = self.find(path)
-        if isinstance(found, _BYTES):
-            return bytes(found)
-        return found if isinstance(found, int) else None
+        if isinstance(found, int):
+            return found
+        return bytes(found) if isinstance(found, _BYTES) else None
 
-    def find(self, path: str) -> object:
-        """Return the very object at a path, or None. No other engine has one to give."""
+    def find(self, *paths: str) -> object:
+        """Return the very object at a path, a tuple for several, or None. No other engine can."""
         try:
-            return _getter(path)(self._sketch)
+            return _getter(*paths)(self._sketch)
         except Exception:
             return None
 
