@@ -19,6 +19,7 @@ class Log(deque[LogLine]):
     """The latest lines. Between runs, those that still lack their newline stand at the end.
 
     Attributes:
+        max_lines: How many it keeps.
         dropped: How many of the first lines have made room for later ones.
         readers: Each is called with every line once it is finished, however soon it is dropped.
         unfinished: The lines that lack their newline, by the tile's number.
@@ -26,6 +27,7 @@ class Log(deque[LogLine]):
 
     def __init__(self, lines: Iterable[LogLine] = ()) -> None:
         super().__init__(lines)
+        self.max_lines = MAX_LOG_LINES
         self.dropped = 0
         self.readers: list[Callable[[LogLine], None]] = []
         self.unfinished: dict[int, LogLine] = {}
@@ -37,7 +39,7 @@ class Log(deque[LogLine]):
         if not self:
             self._bytes = 0
         self._bytes += _size(line)
-        while self and (self._bytes > MAX_LOG_BYTES or len(self) >= MAX_LOG_LINES):
+        while self and (self._bytes > MAX_LOG_BYTES or len(self) >= self.max_lines):
             self._bytes -= _size(self.popleft())
             self.dropped += 1
         self.append(line)

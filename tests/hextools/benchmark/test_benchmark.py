@@ -9,13 +9,14 @@ from itertools import count, cycle
 import pytest
 from typer.testing import CliRunner
 
+from hexsim.snapshots import Snapshot
 from hextools.arena.match import Match
 from hextools.benchmark import calibration, speed, waits
 from hextools.checks.ledger import Ledger
 from hextools.cli import app
 from hextools.sweep import Subject
 from hextools.web.playback.recording import Recording
-from hextools.web.table.session import Session
+from hextools.web.table.live import LiveTable
 
 
 def test_a_cost_is_the_time_of_a_simulated_second_in_bare_events(monkeypatch):
@@ -102,14 +103,20 @@ def test_an_arena_is_priced_by_the_game(report_of, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("counted", "show", "replay"),
-    [((Recording, "at"), ONE_CALL, NO_CALL), ((Session, "rewind"), NO_CALL, ONE_CALL)],
+    ("counted", "priced"),
+    [
+        ((Recording, "at"), "show"),
+        ((LiveTable, "begin"), "replay"),
+        ((Snapshot, "restore"), "restore"),
+    ],
 )
-def test_a_moment_comes_from_the_recording_and_each_replay_from_the_start(
-    report_of, monkeypatch, counted, show, replay
+def test_a_moment_comes_from_the_recording_and_a_replay_from_the_start_or_a_snapshot(
+    report_of, monkeypatch, counted, priced
 ):
     monkeypatch.setattr(waits, "rewind_prices", partial(waits.rewind_prices, "blob:12", 0.2, 2))
-    assert report_of("rewind", counted) == {"show": show, "replay": replay}
+    monkeypatch.setattr(waits, "restore_price", partial(waits.restore_price, "blob:12", 2))
+    free = dict.fromkeys(("show", "replay", "restore"), NO_CALL)
+    assert report_of("rewind", counted) == free | {priced: ONE_CALL}
 
 
 def test_play_is_timed_over_the_same_seconds_but_with_the_referee(monkeypatch):

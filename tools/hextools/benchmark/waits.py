@@ -10,6 +10,7 @@ from hextools.benchmark.calibration import ROUNDS, Price, Work, prices
 from hextools.scenario import Scenario
 from hextools.sweep import Subject, run_sweep
 from hextools.web.playback.playhead import Playhead
+from hextools.web.table.history import INTERVAL_US
 from hextools.web.table.session import Session
 
 REWIND_S = 20
@@ -47,27 +48,41 @@ def rewind_prices(
     layout: str = "blob:128", seconds: float = REWIND_S, rounds: int = _REPLAYS
 ) -> tuple[Price, Price]:
     """Time showing a recorded moment of a game, and replaying its first `seconds` to act there."""
-    scenario = Scenario(game="hexxagon", players="5,5", layout=layout, seed=1)
-    playhead = Playhead(Session(scenario, Path()))
-    if trouble := playhead.begin(lambda: None):
-        raise RuntimeError(trouble)
     past_us = round(seconds * 1e6)
-    playhead.advance(2 * past_us)
+    playhead = _played(layout, "cpython", 2 * past_us)
 
     def show(seed: int) -> None:
         for at_us in Random(seed).sample(range(2 * past_us), _MOMENTS_A_ROUND):
             playhead.seek(at_us)
             playhead.recorded()
 
-    def replay(_: int) -> None:
-        playhead.seek(past_us)
-        while not playhead.is_live:
-            time.sleep(_GLANCE_S)
-            playhead.catch_up()
-        playhead.return_to_end()
-
-    shown, replayed = prices([Work(show, _MOMENTS_A_ROUND), Work(replay)], rounds)
+    replay = Work(lambda _: _visit(playhead, past_us))
+    shown, replayed = prices([Work(show, _MOMENTS_A_ROUND), replay], rounds)
     return shown, replayed
+
+
+def restore_price(layout: str = "blob:128", rounds: int = _REPLAYS) -> Price:
+    """Time going back to act on `micropython`, each round to the last moment before a snapshot."""
+    playhead = _played(layout, "micropython", rounds * INTERVAL_US)
+    work = Work(lambda number: _visit(playhead, (number + 1) * INTERVAL_US - 1))
+    return prices([work], rounds)[0]
+
+
+def _played(layout: str, engine: str, until_us: int) -> Playhead:
+    scenario = Scenario(game="hexxagon", players="5,5", layout=layout, seed=1, engine=engine)
+    playhead = Playhead(Session(scenario, Path()))
+    if trouble := playhead.begin(lambda: None):
+        raise RuntimeError(trouble)
+    playhead.advance(until_us)
+    return playhead
+
+
+def _visit(playhead: Playhead, at_us: int) -> None:
+    playhead.seek(at_us)
+    while not playhead.is_live:
+        time.sleep(_GLANCE_S)
+        playhead.catch_up()
+    playhead.return_to_end()
 
 
 def _once_warm(work: Work, rounds: int) -> Price:

@@ -115,7 +115,7 @@ class Readout:
 
     @property
     def is_board_tile(self) -> bool:
-        return self._paths() is _BOARD_TILE and self._read("ready") is not None
+        return self._paths() == _BOARD_TILE and self._read("ready") is not None
 
     @property
     def phase(self) -> str:

@@ -93,9 +93,11 @@ def _rewind() -> _Figures:
     from hextools.benchmark import waits
 
     show, replay = waits.rewind_prices()
-    return {"show": asdict(show), "replay": asdict(replay)}, (
+    restore = waits.restore_price()
+    return {"show": asdict(show), "replay": asdict(replay), "restore": asdict(restore)}, (
         f"finding a recorded moment of 128-tile Hexxagon costs {_in_words(show)}, "
-        f"and replaying to act {waits.REWIND_S} s into the game {_in_words(replay)}"
+        f"replaying on cpython to act {waits.REWIND_S} s into the game {_in_words(replay)}, "
+        f"and on micropython the whole way between two snapshots {_in_words(restore)}"
     )
 
 

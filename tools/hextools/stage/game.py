@@ -19,7 +19,6 @@ from hextools.inputs.toml_errors import blaming
 from hextools.layout import PLAYER_NAMES, Layout
 from hextools.stage.hands import (
     GESTURE_S,
-    Script,
     choose_on_ai_tile,
     onward_move,
     perform,
@@ -116,14 +115,13 @@ class GameStage(Stage):
         if ai.file:
             self._minds.track(tile, ai)
 
-        def script() -> Script:
-            self.being_set[tile] = player, ai
-            yield from choose_on_ai_tile(tile, self.game, player, ai.level)
+        def put_down() -> None:
             del self.being_set[tile]
             if tile.lifted and place not in table.tiles:
                 table.put(tile)
 
-        perform(table, script())
+        self.being_set[tile] = player, ai
+        perform(table, choose_on_ai_tile(tile, self.game, player, ai.level), then=put_down)
         return tile
 
     def begin(self) -> None:

@@ -3,7 +3,7 @@
 Hands find tiles by what the tiles show, so they keep playing through rough play.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import islice
 from random import Random
 from typing import Any
@@ -19,7 +19,7 @@ from hextools.games.game import Game, Move
 from hextools.games.harness import Harness
 
 Script = Iterator[float]
-"""A generator that acts, and yields the seconds to wait before it goes on."""
+"""An iterator that acts, and yields the seconds to wait before it goes on."""
 
 GESTURE_S = 0.7
 """Enough for a double click to be made and recognised."""
@@ -31,23 +31,38 @@ _RETRY_S = 3
 _SPARE_CLICKS = 4
 
 
-def perform(table: Table, script: Script) -> None:
-    """Run a script alongside the table."""
+def perform(table: Table, script: Script, then: Callable[[], None] = lambda: None) -> None:
+    """Run a script alongside the table, and call `then` once it has ended."""
     wait_s = next(script, None)
-    if wait_s is not None:
-        table.after(wait_s, lambda: perform(table, script))
+    if wait_s is None:
+        then()
+    else:
+        table.after(wait_s, lambda: perform(table, script, then))
 
 
 def choose_on_ai_tile(tile: SimTile, game: Game[Any], player: int, level: int) -> Script:
-    """Click an AI tile until it shows a player and a level."""
+    """Click an AI tile until it shows a player and a level.
+
+    It is no generator, since a snapshot cannot copy one, and games begin while this goes on.
+    """
     seen = Readout(tile)
-    yield _BOOT_S
-    for setting, wanted, clicks in (("player", player, 2), ("level", level, 1)):
-        for _ in range(max(len(game.level_names), MOST_LEVELS) + _SPARE_CLICKS):
-            if getattr(seen, setting) == wanted:
-                break
-            tile.click(clicks)
-            yield GESTURE_S
+    most_tries = max(len(game.level_names), MOST_LEVELS) + _SPARE_CLICKS
+    tries = [("player", player, 2)] * most_tries + [("level", level, 1)] * most_tries
+    has_booted = False
+
+    def step() -> float | None:
+        nonlocal has_booted
+        if not has_booted:
+            has_booted = True
+            return _BOOT_S
+        while tries:
+            setting, wanted, clicks = tries.pop(0)
+            if getattr(seen, setting) != wanted:
+                tile.click(clicks)
+                return GESTURE_S
+        return None
+
+    return iter(step, None)
 
 
 def try_everything(table: Table, central: SimTile, outer: SimTile) -> Generator[float, None, None]:

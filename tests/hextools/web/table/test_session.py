@@ -85,7 +85,7 @@ def test_a_rewind_shows_what_was_there_and_keeps_the_future(begin):
     session.act(Lift(tile=5))
     session.run_to(5 * SECOND)
     exported, marks = session.export(), session.marks()
-    session.rewind()
+    session.go_before(0)
     session.run_to(2 * SECOND)
     assert look_at_everything(session) | {"marks": None} == before | {"marks": None}
     assert session.marks() == marks
@@ -99,7 +99,7 @@ def test_acting_in_the_past_drops_the_future_but_a_refused_action_does_not(begin
     session.tap(0, again=False)
     session.run_to(2 * SECOND)
     session.act(Remove(tile=1))
-    session.rewind()
+    session.go_before(0)
     session.run_to(SECOND + 30_000)
     with pytest.raises(InputError, match="no tile has the number 9"):
         session.act(Press(tile=9))

@@ -16,7 +16,7 @@ class Replay:
         self._session = session
         self._goal_us = goal_us
         self._run_to = run_to
-        self._from_us = session.now_us if session.now_us <= goal_us else session.live.first_us
+        self._from_us = session.start_for(goal_us)
         self._reached_us = self._from_us
         self._is_wanted = True
         # Not an executor, which would keep the program alive for a tile in an endless loop.
@@ -42,10 +42,9 @@ class Replay:
 
     def _catch_up(self) -> None:
         session = self._session
-        if self._goal_us < session.now_us:
-            session.rewind(self._require_wanted)
-            # Actions of the first instant.
-            self._run_to(session.now_us)
+        session.go_before(self._goal_us, self._require_wanted)
+        # Actions of the first instant.
+        self._run_to(session.now_us)
         while session.now_us < self._goal_us:
             self._require_wanted()
             self._run_to(min(session.now_us + FRAME_US, self._goal_us))

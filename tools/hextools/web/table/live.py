@@ -17,6 +17,7 @@ from hextools.web.table.probes.thoughts import Thoughts
 from hextools.web.table.probes.watches import StoppedError, Watcher
 
 FRAME_US = 20_000
+LOG_LINES = 200
 
 _LINES_KEPT = 100
 
@@ -42,6 +43,8 @@ class LiveTable:
         self.stage = make_stage(setup, folder, **stage_options)
         self.table = self.stage.table
         self.table.halt_on_crash = True
+        # A page shows no more, and every snapshot would copy them.
+        self.table.log.max_lines = LOG_LINES
         self.sniffer = Sniffer(self.table)
         self.watcher = Watcher(self.stage, _interrupt)
         self.heaps = Heaps()
@@ -73,6 +76,9 @@ class LiveTable:
         except (StalledError, BrokenError, TileCrashedError) as trouble:
             self.first_us = self.stage.now_us
             return f"The game could not be started: {trouble}"
+        finally:
+            # A snapshot copies all that the table leads to.
+            self.stage.on_step = self._listen
         return None
 
     def lines_of(self, tile: SimTile) -> list[LogLine]:

@@ -1,4 +1,4 @@
-"""A table with a past and a future. Going back is running it again from the start."""
+"""A table with a past and a future. Going back runs it again, from a snapshot or the start."""
 
 from bisect import insort
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from hextools.scenario import Scenario, dump_scenario
 from hextools.scenario.review import refusals_of
 from hextools.stage.actions import Press, Release
 from hextools.stage.stage import Action, Stage
+from hextools.web.table.history import History
 from hextools.web.table.live import LiveTable
 
 MAX_ACTIONS = 10_000
@@ -30,6 +31,7 @@ class Session:
 
     Attributes:
         refusals: What `build` would say against the firmware.
+        history: Snapshots of the way to `end_us`.
         end_us: The furthest time reached. Before it, the table replays what was done.
         after_run: Called whenever time has passed, for a hand that waits to press a button.
     """
@@ -47,6 +49,7 @@ class Session:
         self._released_us: dict[int, int] = {}
         self.after_run: Callable[[], None] = lambda: None
         self._set_aside: LiveTable | None = None
+        self.history = History()
 
     @property
     def stage(self) -> Stage:
@@ -65,30 +68,40 @@ class Session:
         """As `LiveTable.begin`."""
         trouble = self.live.begin(on_step)
         self.end_us = max(self.end_us, self.now_us)
+        self._keep_snapshot()
         return trouble
 
     def run_to(self, at_us: int) -> None:
         at_us = min(at_us, MAX_SECONDS * 1_000_000)
         try:
             while self._future and _time_us(self._future[0]) <= at_us:
-                self.live.run_to(_time_us(self._future[0]))
+                self._pass_time_to(_time_us(self._future[0]))
                 # A tile may be removed between a tap's press and its release.
                 with suppress(InputError):
                     self.stage.apply(self._future.pop(0))
-            self.live.run_to(at_us)
+            self._pass_time_to(at_us)
         finally:
             self.end_us = max(self.end_us, self.now_us)
             if self._set_aside and self._set_aside.stage.now_us <= self.now_us:
                 self._set_aside = None
         self.after_run()
 
-    def rewind(self, on_step: Callable[[], None] = lambda: None) -> None:
-        """Go back to the beginning, keeping all that was done as the future.
+    def start_for(self, at_us: int) -> int:
+        """Return the time from which `go_before` would leave the table to run."""
+        kept_us = max(self.history.latest_us(at_us), self.live.first_us)
+        return self.now_us if kept_us <= self.now_us <= at_us else kept_us
 
+    def go_before(self, at_us: int, on_step: Callable[[], None] = lambda: None) -> None:
+        """Take up the nearest table from which that time can be reached.
+
+        It is this one, a snapshot or a new one. All that was done after it is kept as the future.
         If `on_step` raises, nothing has changed.
         """
-        live = LiveTable(self.scenario, self.folder, **self._stage_options)
-        live.begin(on_step)
+        if self.start_for(at_us) == self.now_us:
+            return
+        if not (live := self.history.restore(at_us)):
+            live = LiveTable(self.scenario, self.folder, **self._stage_options)
+            live.begin(on_step)
         self._old_marks = self.marks()
         if not self._set_aside and not self.has_real_boards:
             self._set_aside = self.live
@@ -153,6 +166,16 @@ class Session:
         description = f"Exported from the web table at trace_hash {self.stage.table.trace_hash}"
         return dump_scenario(scenario.changed(description=description))
 
+    def _pass_time_to(self, at_us: int) -> None:
+        if at_us > self.now_us:
+            self.live.run_to(at_us)
+            # Before this moment's actions, so that it outlasts a change of them.
+            self._keep_snapshot()
+
+    def _keep_snapshot(self) -> None:
+        if not self.has_real_boards:
+            self.history.keep_if_due(self.live)
+
     def _take_up(self, live: LiveTable) -> None:
         self._future = [*self.stage.done, *self._future][len(live.stage.done) :]
         self.live = live
@@ -174,6 +197,7 @@ class Session:
         ]
         self.end_us = self.now_us
         self._set_aside = None
+        self.history.cut(self.now_us)
         self._old_marks.clear()
         self._pressed_us.clear()
         self._released_us.clear()

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from itertools import islice
 
 from hextools.web.protocol.messages import Look, Sections
+from hextools.web.table.live import LOG_LINES
 from hextools.web.table.session import Session
 from hextools.web.view.flags import Flags
 from hextools.web.view.groups import place_in_group, tree_faces
@@ -13,7 +14,6 @@ from hextools.web.view.inspector.report import log_lines, report_on
 from hextools.web.view.inspector.variables import replies, variables
 from hextools.web.view.scoreboard import Scoreboard
 
-_LOG_LINES = 200
 _SIX_COLORS = "%06x" * 6
 
 
@@ -71,7 +71,7 @@ class Describer:
         tile = None if look.tile is None else live.stage.places.tiles.get(look.tile)
         debugged = tile if "variables" in extras else None
         thoughts = live.thoughts if "thoughts" in extras else None
-        last_lines = list(islice(reversed(live.table.log), _LOG_LINES))[::-1]
+        last_lines = list(islice(reversed(live.table.log), LOG_LINES))[::-1]
         return {
             "position": thoughts and scoreboard and scoreboard.position_json(),
             "thoughts": thoughts and scoreboard and thoughts.describe(scoreboard.witness),

@@ -62,6 +62,10 @@ class Vm(Interpreter):
             self.built_in += self.heap.allocations()
         self.heap.limit(heap_bytes)
 
+    @property
+    def files(self) -> Files:
+        return self._files
+
     def system_call(self, name: str, *arguments: int) -> int | float | None:
         if name == "mp_js_ticks_ms" and self._mailbox and self._mailbox.serve():
             return 0

@@ -7,6 +7,7 @@ Python API, in either direction, takes longer than most ticks.
 import ctypes
 import struct
 import threading
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
@@ -171,7 +172,7 @@ class Instance:
     """
 
     def __init__(self, build: Compiled) -> None:
-        self._build = build
+        self.build = build
         self._store = wasmtime.Store(build.engine)
         self._store.set_fuel(1 << 40)
         try:
@@ -192,6 +193,7 @@ class Instance:
         array = (ctypes.c_ubyte * size).from_address(ctypes.addressof(start.contents))
         # A view that outlives this object must keep its memory mapped.
         array.store = self._store  # type: ignore[attr-defined]
+        array.instance = weakref.ref(self)  # type: ignore[attr-defined]
         self.bytes = memoryview(array).cast("B")
         self.words = self.bytes.cast("I")
 

@@ -45,6 +45,7 @@ _HARD_HANDLER_ALLOCATES = (
 _STACK_BYTES_OF_PORT = 400
 _PYSTACK_WORDS = 4096
 _RESERVE_BYTES = 8 << 20
+_MALLOC_HEADER_BYTES = 8
 _SAVED_STACK_BYTES = 12 << 10
 _MAX_NAME_BYTES = 1024
 _LEAST_FREE_BYTES = 16 << 10
@@ -134,7 +135,8 @@ class Interpreter(ABC):
         self._result = self._export("malloc", _RESULT.size)
         self._arguments = self._export("malloc", 3 * _RESULT.size)
         self._name = self._export("malloc", _MAX_NAME_BYTES)
-        self.collector = Collector(self._wasm, self._counter, self._export("malloc", SCRATCH_BYTES))
+        self._scratch = self._export("malloc", SCRATCH_BYTES)
+        self.collector = Collector(self._wasm, self._counter, self._scratch)
         self._export("mp_js_init", _PYSTACK_WORDS, POOL_BYTES)
         self.heap = Heap(self._bytes)
         self._export("proxy_c_init")
@@ -298,6 +300,22 @@ class Interpreter(ABC):
         self.collector.begin_call()
         self._export("_emscripten_stack_restore", self._stack_pointer)
 
+    @property
+    def instance(self) -> Instance:
+        return self._wasm
+
+    def written_ranges(self) -> list[slice]:
+        """Return all the memory that a new instance needs to take this one's place, heap last."""
+        _, blocks = self.heap.used_ranges()
+        heap = slice(self._scratch + SCRATCH_BYTES, blocks.stop)
+        return [slice(0, self._scratch), *self._malloc_ranges, heap]
+
+    def resume(self, fuel: int) -> None:
+        """Go on in a new instance, which has been given that memory."""
+        self._export("emscripten_stack_init")
+        self._export("_emscripten_stack_restore", self._stack_pointer)
+        self._wasm.set_fuel(fuel)
+
     def _run(self, export: str, arguments: tuple[int, ...]) -> int:
         """The last argument is `_result`, which the export fills in."""
         self._counter.fill(self.fuel_limit)
@@ -408,10 +426,16 @@ class Interpreter(ABC):
 
     def _take_other_memory(self) -> None:
         reserve = self._export("malloc", _RESERVE_BYTES)
-        size = _RESERVE_BYTES
+        size, end = _RESERVE_BYTES, reserve + _RESERVE_BYTES
+        # What `malloc` still uses, around and between the blocks taken here.
+        self._malloc_ranges = [slice(self._get(addresses.GC_POOL_END), reserve)]
         while size >= _MAX_NAME_BYTES:
-            if not self._export("malloc", size):
+            if start := self._export("malloc", size):
+                self._malloc_ranges.append(slice(start - _MALLOC_HEADER_BYTES, start))
+                end = max(end, start + size)
+            else:
                 size //= 2
+        self._malloc_ranges.append(slice(end, len(self._bytes)))
         self._reserve = reserve
 
     def _import(self, module: str) -> int:

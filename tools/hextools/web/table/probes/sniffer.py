@@ -28,6 +28,10 @@ class Frame:
     harm: str = ""
     harmed_us: int = 0
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """A snapshot copies thousands, and the usual way names each field of each."""
+        return Frame, (self.at_us, self.end_us, self.data, self.to, self.harm, self.harmed_us)
+
     @property
     def is_sound(self) -> bool:
         return self.harm in ("", DUPLICATE)
