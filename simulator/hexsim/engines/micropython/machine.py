@@ -24,6 +24,14 @@ _GARBAGE_BYTES = 512
 
 
 class MicroPythonMachine:
+    """Most frames repeat a face's last value, and `Runtime.feed` then asks for no tick.
+
+    Such a frame is fed as part of the next tick or frame, or before anybody looks at the tile.
+    That spares a call, so it is not done where calls are timed or their steps are counted.
+    """
+
+    defers_repeats = True
+
     def __init__(self, boot: Boot, files: Files, heap_bytes: int, cpu: Chip | None) -> None:
         """With a `cpu`, the tile is busy for the time that its work takes on that chip."""
         self.busy_us = 0
@@ -44,6 +52,10 @@ class MicroPythonMachine:
         self._port = Globals(vm.objects, PORT)
         self._inbox = self._port["inbox"]
         self._roots: Roots | None = None
+        # Each face's `repeat` by the face's address, if such frames may wait.
+        self._repeats: dict[int, int] = {}
+        # A bit for each face on which one does.
+        self._deferred = 0
         boot.on_start(self)
         try:
             self._boot(boot)
@@ -54,25 +66,41 @@ class MicroPythonMachine:
         self._locks_heap = bool(self._objects.plain(asked))
         vm.time_as_locked(self._locks_heap)
         self._find_outbox()
+        if self.defers_repeats and not (cpu or files.has_interrupts or boot.takes_turns):
+            self._find_repeats()
 
     def feed(self, face: int, data: bytes) -> bool:
+        if self._repeats and not self._agent:
+            objects = self._objects
+            # By way of the list, since a sketch may have reordered it.
+            repeat = self._repeats.get(objects.field(objects.field(self._faces, 3), face))
+            if repeat and data == objects.data(repeat):
+                self._deferred |= 1 << face
+                return False
         self._fill_inbox(data)
         return bool(self._call("feed", (face,)))
 
     def tick(self, now_ms: int, pressed: bool, busy: int) -> tuple[int, Sequence[bytes | None]]:
-        wait_ms = self._call("tick", (now_ms, bool(pressed), busy))
+        faces, self._deferred = self._deferred << 6 | busy, 0
+        function = "tick" if faces == busy else "feed_and_tick"
+        wait_ms = self._call(function, (now_ms, bool(pressed), faces))
         data = self._objects.data
         frames = self._objects.fields(self._outbox, 6)
         return wait_ms, [None if frame == NONE else data(frame) for frame in frames]
 
     def draw(self, now_ms: int) -> Sequence[int]:
-        self._call("draw", (now_ms,))
+        if faces := self._deferred:
+            self._deferred = 0
+            self._call("feed_and_draw", (now_ms, faces))
+        else:
+            self._call("draw", (now_ms,))
         objects, colors = self._objects, self._port["colors"]
         if objects.kind(colors) not in ("list", "tuple"):
             return []
         return [each for each in map(objects.plain, objects.items(colors)) if isinstance(each, int)]
 
     def interrupt(self) -> None:
+        self._feed_deferred()
         try:
             self._vm.bind_interrupts()
         except GuestError as error:
@@ -80,6 +108,7 @@ class MicroPythonMachine:
         self._call("interrupt", ())
 
     def peek(self, path: str) -> Peeked:
+        self._feed_deferred()
         found = self._sketch
         names = path.split(".")
         for index, name in enumerate(names):
@@ -94,10 +123,12 @@ class MicroPythonMachine:
         return HeapUse(self._vm.last_used_bytes or self._vm.heap.used_bytes(), self.heap_bytes)
 
     def roots(self) -> Roots | None:
+        self._feed_deferred()
         return self._roots
 
     @contextmanager
     def prompt(self, imports: Set[str]) -> Iterator[VmPrompt]:
+        self._feed_deferred()
         try:
             self._prompt = self._prompt or VmPrompt(self._vm, self._sketch, self._app)
             self._prompt.open(imports)
@@ -110,6 +141,7 @@ class MicroPythonMachine:
                 self._collect()
 
     def load_agent(self, arguments: AgentArguments) -> VmAgent | None:
+        self._feed_deferred()
         try:
             self._agent = VmAgent.load(self._vm, arguments, lambda: self._finish_call(collect=True))
         except GuestError as error:
@@ -129,6 +161,18 @@ class MicroPythonMachine:
         self._outbox = self._objects.field(
             self._objects.attribute(self._port["runtime"], "outbox"), 3
         )
+
+    def _find_repeats(self) -> None:
+        objects = self._objects
+        self._faces = objects.attribute(self._app, "_faces")
+        for face in objects.items(self._faces):
+            if objects.kind(repeat := objects.attribute(face, "repeat")) == "bytearray":
+                self._repeats[face] = repeat
+
+    def _feed_deferred(self) -> None:
+        if faces := self._deferred:
+            self._deferred = 0
+            self._call("feed_repeats", (faces,))
 
     def _boot(self, boot: Boot) -> None:
         vm = self._vm
@@ -163,6 +207,8 @@ class MicroPythonMachine:
             if self._agent and function != "interrupt":
                 self._agent.count(function, spent_us + self._board.clock.idle_us)
         except GuestError as error:
+            # What has crashed must not be called again.
+            self._deferred = 0
             raise self._explain(error) from None
         return result
 

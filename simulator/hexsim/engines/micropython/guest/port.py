@@ -40,6 +40,28 @@ def draw(now_ms: int) -> None:
     colors = runtime.draw(now_ms)
 
 
+def feed_repeats(faces: int) -> None:
+    """Hand over the heartbeats that the host has held back, given as a bit for each face."""
+    index = 0
+    while faces:
+        if faces & 1:
+            runtime.feed(index, runtime._faces[index].repeat)
+        faces >>= 1
+        index += 1
+
+
+def feed_and_tick(now_ms: int, pressed: bool, faces: int) -> "Any":
+    """A call has three arguments at most, so `faces` has the busy ones below those to feed."""
+    feed_repeats(faces >> 6)
+    return runtime.tick(now_ms, pressed, faces & 63)
+
+
+def feed_and_draw(now_ms: int, faces: int) -> None:
+    global colors
+    feed_repeats(faces)
+    colors = runtime.draw(now_ms)
+
+
 def look_up() -> None:
     try:
         slots[0] = getattr(slots[0], slots[1])

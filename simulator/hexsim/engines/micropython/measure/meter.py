@@ -137,6 +137,8 @@ class MeasuringEngine(MicroPythonEngine):
 
 
 class MeasuredMachine(MicroPythonMachine):
+    defers_repeats = False
+
     def __init__(self, boot: Boot, files: Files, engine: MeasuringEngine) -> None:
         self._engine = engine
         self._figures = Measurement(boot.firmware, boot.board.spec.chip.name)

@@ -45,6 +45,8 @@ class Objects:
         self.words = memory.cast("I")
         self._last_address = len(memory) - _HEADER_BYTES
         self._names: dict[str, int] = {}
+        # Only a guess, which spares the search of a table when the same path is read again.
+        self._last_found_at: dict[int, int] = {}
         self._type_names: dict[int, str] = {}
 
     def field(self, address: int, index: int) -> int:
@@ -150,13 +152,19 @@ class Objects:
 
     def attribute(self, owner: int, name: str) -> int:
         """Return what a module or an instance holds itself, leaving its class aside, or else 0."""
-        kind, key = self.kind(owner), self.name(name)
+        kind, key = self.kind(owner), self._names.get(name) or self.name(name)
         if not key or kind not in ("module", "instance"):
             return 0
         table = self.field(owner, 1) if kind == "module" else owner
-        size, start = self.fields(table + 8, 2)
-        keys = self.words[start >> 2 : (start >> 2) + 2 * size : 2].tolist()
-        return self.field(start, 2 * keys.index(key) + 1) if key in keys else 0
+        words = self.words
+        count, first = 2 * words[(table >> 2) + 2], words[(table >> 2) + 3] >> 2
+        index = self._last_found_at.get(key, count)
+        if index >= count or words[first + index] != key:
+            keys = words[first : first + count : 2].tolist()
+            if key not in keys:
+                return 0
+            index = self._last_found_at[key] = 2 * keys.index(key)
+        return words[first + index + 1]
 
     def module(self, name: str) -> int:
         return self.members(self.state.loaded_modules)[self.name(name)]
