@@ -3,12 +3,18 @@ from dataclasses import replace
 import pytest
 
 from hextools.arena import tournament
-from hextools.arena.standings import tally
+from hextools.arena.standings import Tally
 
 
-def play(game, players, layout, heap_bytes=None):
+def seats_and_standings(game, players, layout, heap_bytes=None):
     plan = tournament.make_plan(game, [players], 1, layout, heap_bytes=heap_bytes)
-    return tally(plan, tournament.play(plan, workers=1))
+    results, tally = tournament.play(plan, workers=1), Tally(plan)
+    tally.add(results)
+    return results[0].seats, tally.standings()
+
+
+def play(*arguments):
+    return seats_and_standings(*arguments)[1]
 
 
 @pytest.mark.parametrize(
@@ -16,12 +22,9 @@ def play(game, players, layout, heap_bytes=None):
     [("hexxagon", "2,6", "hex:2"), ("alchemize", "1,2", "square:4"), ("slices", "1,3", None)],
 )
 def test_levels_play_as_on_cpython_and_are_timed(game, players, layout):
-    measured = play(game, players, layout, 56 << 10)
-    untimed = [
-        replace(seat, thinking_us=0, worst_move_us=0, worst_tick_us=0)
-        for seat in measured.results[0].seats
-    ]
-    assert untimed == play(game, players, layout).results[0].seats
+    seats, measured = seats_and_standings(game, players, layout, 56 << 10)
+    untimed = [replace(seat, thinking_us=0, worst_move_us=0, worst_tick_us=0) for seat in seats]
+    assert untimed == seats_and_standings(game, players, layout)[0]
     for player in measured.players:
         assert 100 < player.worst_tick_us < 15_000
         assert max(player.worst_tick_us, player.us_per_move) <= player.worst_move_us

@@ -6,7 +6,7 @@ import pytest
 from hexbuild.errors import InputError
 from hextools.arena import report, tournament
 from hextools.arena.sprt import Evidence, Sprt
-from hextools.arena.standings import tally
+from hextools.arena.standings import Tally
 
 
 def share_of(elo):
@@ -42,7 +42,9 @@ def test_pairs_that_are_won_or_lost_whole_give_walds_own_ratio():
 
 def match(players, games=400, workers=1):
     plan = tournament.make_plan("hexxagon", [players], games, "hex:2", sprt=Sprt(0, 200))
-    return report.to_json(tally(plan, tournament.play(plan, workers)))
+    tally = Tally(plan)
+    tournament.run(plan, tally.add, workers)
+    return report.to_json(tally.standings())
 
 
 def test_a_match_stops_at_the_same_verdict_on_any_number_of_workers():

@@ -9,7 +9,7 @@ from hexbuild.bundle import modules_of
 from hexsim import InputError, TileCrashedError
 from hexsim.engines import make_engine
 from hextools.apps import find_app, find_app_with
-from hextools.arena.standings import tally
+from hextools.arena.standings import Tally
 from hextools.arena.tournament import make_plan, play
 from hextools.checks.ledger import BrokenError
 from hextools.games.ais import MindError, find_ai
@@ -187,7 +187,9 @@ def test_forfeits_at_one_line_are_counted_together(tmp_path):
     plan = make_plan("hexxagon", [f"mind:{path},1"], 4, heap_bytes=64 << 10)
     results = play(plan, workers=1)
     assert len({seat.forfeit for result in results for seat in result.seats}) > 2
-    assert list(tally(plan, results).forfeits.values()) == [4]
+    tally = Tally(plan)
+    tally.add(results)
+    assert list(tally.standings().forfeits.values()) == [4]
 
 
 def test_a_scenario_finds_minds_and_games_from_its_own_folder(tmp_path):

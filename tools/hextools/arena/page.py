@@ -1,5 +1,6 @@
 """A tournament as one HTML file that needs no other."""
 
+from array import array
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,12 +10,25 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from hextools.arena.report import headline, tables
-from hextools.arena.standings import Standings, seats_by_player
+from hextools.arena.standings import Standings
+from hextools.arena.tournament import Plan, Result
 from hextools.system import html
 
 
-def write_page(standings: Standings, path: Path) -> None:
-    charts = _Charts(standings)
+class Points:
+    """Each player's points, game by game. The plots show every one."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.by_player = [array("d") for _ in plan.players]
+
+    def add(self, results: Sequence[Result]) -> None:
+        for result in results:
+            for seat in result.seats:
+                self.by_player[seat.player].append(seat.points)
+
+
+def write_page(standings: Standings, points: Points, path: Path) -> None:
+    charts = _Charts(standings, points)
     plots = {
         "Points by game": charts.points_by_game,
         "Mean points, with one standard deviation": charts.means,
@@ -33,15 +47,14 @@ def write_page(standings: Standings, path: Path) -> None:
 
 
 class _Charts:
-    def __init__(self, standings: Standings) -> None:
-        seats = seats_by_player(standings.results)
+    def __init__(self, standings: Standings, points: Points) -> None:
         self._players = standings.players
         self._places = range(len(self._players))
-        self._points = [np.array([seat.points for seat in seats[place]]) for place in self._places]
+        self._points = list(map(np.asarray, points.by_player))
         # This map pairs each strong colour with a pale one. The strong ones go first.
         palette = matplotlib.colormaps["tab20"]
         self._colours = [palette(2 * place % 20 + place // 10) for place in self._places]
-        self._labels = list(map(html.label, standings.labels))
+        self._labels = list(map(html.label, standings.plan.labels))
 
     def points_by_game(self, axes: Axes) -> None:
         self._by_game(axes, self._points, ".", "Points")

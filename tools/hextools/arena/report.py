@@ -1,8 +1,6 @@
-"""A tournament as tables, JSON and CSV."""
+"""A tournament as tables and JSON."""
 
-import csv
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -10,7 +8,6 @@ from rich.console import Console
 from rich.table import Table
 
 from hextools.arena.standings import Standing, Standings
-from hextools.system.outfile import whole_file
 from hextools.system.printing import printable
 
 Rows = list[list[str]]
@@ -21,7 +18,7 @@ _PIPED_COLUMNS = 1000
 
 def headline(standings: Standings) -> str:
     plan = standings.plan
-    games = f"{len(standings.results):,}"
+    games = f"{standings.games:,}"
     if standings.interrupted:
         games = f"interrupted after {games} of {plan.total_games:,}"
     return printable(
@@ -36,14 +33,14 @@ def forfeit_lines(standings: Standings) -> list[str]:
         f"{label} forfeited {player.forfeits:,} of {player.games:,} games"
         + ", and played none to its end" * (place in unable)
         for place, (label, player) in enumerate(
-            zip(standings.labels, standings.players, strict=True)
+            zip(standings.plan.labels, standings.players, strict=True)
         )
         if player.forfeits
     ]
 
 
 def tables(standings: Standings) -> list[Rows]:
-    labels = standings.labels
+    labels = standings.plan.labels
     players = [["Player", "Score", "Win-draw-loss", "Elo", "Points", "Ticks (most)"]]
     players += map(_player_row, labels, standings.players)
     pairs = [["Player", "Against", "Games", "Score"]]
@@ -61,7 +58,7 @@ def tables(standings: Standings) -> list[Rows]:
 def _costs(standings: Standings) -> Rows:
     heap = f"In a heap of {standings.plan.heap_bytes or 0:,} bytes"
     rows = [[heap, "Worst tick on an RP2040", "Time a move", "Worst move"]]
-    for label, player in zip(standings.labels, standings.players, strict=True):
+    for label, player in zip(standings.plan.labels, standings.players, strict=True):
         times_us = (player.worst_tick_us, player.us_per_move, player.worst_move_us)
         if measured := [f"{us / 1000:,.1f} ms" for us in times_us if us]:
             rows.append([label, *measured])
@@ -71,7 +68,7 @@ def _costs(standings: Standings) -> Rows:
 def _test(standings: Standings) -> Rows:
     if not (evidence := standings.evidence):
         return []
-    test, (first, second) = evidence.test, standings.labels
+    test, (first, second) = evidence.test, standings.plan.labels
     verdicts = {
         "H1": f"H1 accepted: {first} leads {second} by more than {test.elo0:g} Elo",
         "H0": f"H0 accepted: {first} leads {second} by less than {test.elo1:g} Elo, if at all",
@@ -112,7 +109,7 @@ def to_json(standings: Standings) -> dict[str, Any]:
         "engine": "micropython" if plan.heap_bytes else "cpython",
         "heap_bytes": plan.heap_bytes,
         "sprt": standings.evidence and standings.evidence.to_json(),
-        "games": len(standings.results),
+        "games": standings.games,
         "interrupted": standings.interrupted,
         "players": [asdict(player) for player in standings.players],
         "pairs": [asdict(pair) for pair in standings.pairs],
@@ -121,29 +118,6 @@ def to_json(standings: Standings) -> dict[str, Any]:
             for (player, reason), games in standings.forfeits.items()
         ],
     }
-
-
-def write_csv(standings: Standings, path: Path) -> None:
-    """Write a row for each seat of each game."""
-    labels = standings.labels
-    fields = ["points", "share", "moves", "ticks", "most_ticks", "forfeit"]
-    if standings.plan.heap_bytes:
-        fields += ["thinking_us", "worst_move_us", "worst_tick_us"]
-    with whole_file(path, newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["game", "opening", "seat", "player", *fields])
-        for game, result in enumerate(standings.results, 1):
-            for number, seat in enumerate(result.seats, 1):
-                place = [game, result.opening + 1, min(number, standings.plan.seats)]
-                row = [*place, labels[seat.player], *(getattr(seat, f) for f in fields)]
-                writer.writerow(map(_csv_cell, row))
-
-
-def _csv_cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet would run text that starts like a formula.
-    return "'" * value.startswith(tuple("=+-@")) + printable(value)
 
 
 def _player_row(label: str, player: Standing) -> list[str]:

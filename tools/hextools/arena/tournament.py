@@ -1,7 +1,7 @@
 """Who plays whom, from which seat and which opening."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, groupby
@@ -59,6 +59,15 @@ class Plan:
     seed: int
     heap_bytes: int | None = None
     sprt: Sprt | None = None
+
+    @property
+    def labels(self) -> list[str]:
+        """The players' names, numbered where one is repeated."""
+        names = self.players
+        return [
+            f"{name} #{names[: place + 1].count(name)}" if names.count(name) > 1 else name
+            for place, name in enumerate(names)
+        ]
 
     @property
     def total_games(self) -> int:
@@ -141,21 +150,23 @@ def make_plan(
 
 
 def run(
-    plan: Plan, workers: int | None = None, scheduler: str | None = None
-) -> tuple[list[Result], Ending]:
-    """Play every game, or all up to a test's verdict. Return those that finished."""
+    plan: Plan,
+    take: Callable[[Sequence[Result]], None],
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Ending:
+    """Play every game, or all up to a test's verdict. `take` gets each batch, and none is kept."""
     evidence = Evidence(plan.sprt) if plan.sprt else None
-    results: list[Result] = []
 
-    def take(batch: list[Result]) -> bool:
-        results.extend(batch)
-        return evidence is not None and weigh(evidence, batch)
+    def pass_on(batch: list[Result]) -> bool:
+        take(batch[: weigh(evidence, batch)] if evidence else batch)
+        return bool(evidence and evidence.verdict)
 
     try:
-        ending = run_jobs(
+        return run_jobs(
             partial(_play_batch, plan),
             ((group, numbers) for numbers in _batches(plan) for group in plan.groups),
-            take,
+            pass_on,
             count=sum(len(plan.groups) for _ in _batches(plan)),
             label="Batches of games",
             describe=partial(_describe_batch, plan),
@@ -164,14 +175,12 @@ def run(
         )
     finally:
         dismiss()
-    if evidence and evidence.verdict:
-        del results[2 * sum(evidence.pentanomial) :]
-    return results, ending
 
 
 def play(plan: Plan, workers: int | None = None, scheduler: str | None = None) -> list[Result]:
-    """As `run`, for a caller who has no use for a part of the games."""
-    results, ending = run(plan, workers, scheduler)
+    """As `run`, for a few games, whose caller wants them all at once and has no use for a part."""
+    results: list[Result] = []
+    ending = run(plan, results.extend, workers, scheduler)
     if ending.interrupted:
         raise KeyboardInterrupt
     if ending.trouble:
@@ -179,13 +188,13 @@ def play(plan: Plan, workers: int | None = None, scheduler: str | None = None) -
     return results
 
 
-def weigh(evidence: Evidence, results: Sequence[Result]) -> bool:
-    """Add pairs of games in their order until there is a verdict. Return whether there is."""
-    for pair in zip(results[::2], results[1::2], strict=True):
+def weigh(evidence: Evidence, results: Sequence[Result]) -> int:
+    """Add pairs of games in their order until there is a verdict. Return how many games it took."""
+    for pairs, pair in enumerate(zip(results[::2], results[1::2], strict=True), 1):
         evidence.add(sum(seat.share for game in pair for seat in game.seats if seat.player == 0))
         if evidence.verdict:
-            return True
-    return False
+            return 2 * pairs
+    return len(results)
 
 
 def _batches(plan: Plan) -> Iterator[range]:

@@ -1,4 +1,6 @@
 import json
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -72,9 +74,10 @@ def arena(
     from hexsim import InputError
     from hexsim.engines import make_engine
     from hextools.arena import report, tournament
+    from hextools.arena.csv_rows import CsvRows
     from hextools.arena.inputs import inputs_of
     from hextools.arena.sprt import Sprt
-    from hextools.arena.standings import tally
+    from hextools.arena.standings import Tally
     from hextools.system.outfile.paths import require_outputs
 
     if sprt is None and (alpha, beta) != (None, None):
@@ -85,27 +88,37 @@ def arena(
         game, players, games, layout, seats, ladder, opening_plies, move_seconds, seed, heap, test
     )
     require_outputs({"--csv": csv_path, "--html": html_path}, inputs_of(plan, game, layout))
-    with independent_outputs(csv_path, html_path) as attempt:
-        results, ending = tournament.run(plan, workers, scheduler)
+    tally, rows = Tally(plan), CsvRows(plan)
+    takers = [tally.add, rows.add] if csv_path else [tally.add]
+    if html_path:
+        from hextools.arena.page import Points, write_page
+
+        points = Points(plan)
+        takers.append(points.add)
+
+    def take(results: Sequence[tournament.Result]) -> None:
+        for taker in takers:
+            taker(results)
+
+    with independent_outputs(csv_path, html_path) as attempt, closing(rows):
+        ending = tournament.run(plan, take, workers, scheduler)
         if ending.trouble:
             complain(ending.trouble)
         early_status = 2 if ending.trouble else options.INTERRUPTED
-        if not results:
+        if not tally.games:
             complain("interrupted before any game had finished")
             raise typer.Exit(early_status)
-        standings = tally(plan, results)
+        standings = tally.standings()
         if as_json:
             echo(json.dumps(report.to_json(standings)))
         else:
             report.print_tables(standings)
         if csv_path:
             with attempt():
-                report.write_csv(standings, csv_path)
+                rows.write(csv_path)
         if html_path:
-            from hextools.arena.page import write_page
-
             with attempt():
-                write_page(standings, html_path)
+                write_page(standings, points, html_path)
         for line in report.forfeit_lines(standings):
             complain(line)
         if standings.interrupted:
