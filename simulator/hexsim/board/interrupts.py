@@ -67,6 +67,10 @@ class _Round(NamedTuple):
     running: int = _DONE
 
 
+def _ignore(*_: object) -> None:
+    pass
+
+
 class Interrupts:
     """The methods from `start_timer` on serve `modules._interrupts`.
 
@@ -81,7 +85,7 @@ class Interrupts:
 
     def __init__(self, clock: Clock, pins: Pins, processor: Processor) -> None:
         self._clock, self._pins, self._processor = clock, pins, processor
-        self.on_change: Callable[[], None] = lambda: None
+        self.on_change: Callable[[], None] = _ignore
         self.seed = 0
         self._waited_from_us: int | None = None
         self.power_off()
@@ -89,9 +93,9 @@ class Interrupts:
     def power_off(self) -> None:
         self.is_used = self._is_masked = False
         self.spans: dict[str, Steps] = {}
-        self.after_request: Callable[[str], None] = lambda name: None
-        self.on_dispatching: Callable[[], None] = lambda: None
-        self.on_failure: Callable[[str, object], None] = lambda text, error: None
+        self.after_request: Callable[[str], None] = _ignore
+        self.on_dispatching: Callable[[], None] = _ignore
+        self.on_failure: Callable[[str, object], None] = _ignore
         self._timers: dict[int, _Timer] = {}
         self._watches: dict[int, _Watch] = {}
         # When each pin's edges were latched, and which.

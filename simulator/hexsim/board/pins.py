@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple
 
 from hexbuild.boards.pinout import Pinout
@@ -89,7 +88,7 @@ class Pins:
         # A call runs at once, though it may sleep between two changes. So the outside lags.
         self._registers: dict[int, Registers] = {}
         self._outside: dict[int, Registers] = {}
-        self._refusal = cache(pinout.refusal)
+        self._refusals: dict[int, str | None] = {}
 
     def power_off(self) -> None:
         self._registers.clear()
@@ -200,7 +199,9 @@ class Pins:
         return self.applied.get(number)
 
     def _claim(self, number: int) -> int:
-        if refusal := self._refusal(number):
+        if number not in self._refusals:
+            self._refusals[number] = self.pinout.refusal(number)
+        if refusal := self._refusals[number]:
             raise Halt("ValueError", refusal)
         return number
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from heapq import heappop, heappush
 from typing import Generic, cast
 
 from simpy import Environment, Event
@@ -98,6 +99,7 @@ class Port(Generic[Tile]):
         self._on_alarm: EventCallbacks = [self._tick]
         self._alarm = _Alarm(env)
         self._alarm.callbacks = self._on_alarm
+        # A heap of the times at which the alarm will fire.
         self._alarms_us: list[int] = []
         self._sending_until_us = 0
         self.busy_until_us = self.stalled_until_us = 0
@@ -173,7 +175,7 @@ class Port(Generic[Tile]):
             self._tick_us = at_us
             # After an early tick, the one that it replaced is usually wanted again.
             if at_us not in self._alarms_us:
-                self._alarms_us.append(at_us)
+                heappush(self._alarms_us, at_us)
                 self._env.schedule(self._alarm, NORMAL, at_us - now_us)
 
     def has_call_at(self, at_us: int) -> bool:
@@ -279,14 +281,13 @@ class Port(Generic[Tile]):
     def _set_frame(self, at_us: int, now_us: int) -> None:
         self._frame_us, self._frames_are_off = at_us, False
         if at_us not in self._alarms_us:
-            self._alarms_us.append(at_us)
+            heappush(self._alarms_us, at_us)
             self._env.schedule(self._alarm, NORMAL, at_us - now_us)
 
     def _tick(self, alarm: Event) -> None:
         # SimPy takes the callbacks off an event as it fires.
         alarm.callbacks = self._on_alarm
-        now_us: int = self._env.now  # type: ignore[assignment]
-        self._alarms_us.remove(now_us)
+        now_us = heappop(self._alarms_us)
         machine = self.machine
         if machine is None:
             return

@@ -85,10 +85,8 @@ class Power:
         self._power_cycles = self._seed = 0
         self._supervisor: Supervisor | None = None
         self._monitor: MonitorPort | None = None
-        self.debugger = Debugger(lambda: f"the tile at {tile.cell}")
-        self.log = TileLog(
-            surroundings.log, tile.number, lambda: (tile.cell, timeline.now_us // 1000)
-        )
+        self.debugger = Debugger(self._name)
+        self.log = TileLog(surroundings.log, tile.number, self._place)
         console = Console(self._print, self.log.set_unfinished)
         self.board = board = VirtualBoard(timeline, tile.serial, surroundings.pinout, console)
         board.buses.on_transfer = self._transferred
@@ -235,6 +233,12 @@ class Power:
             return bool(copy_at(self.debugger.roots(), "tile.sleep.state") == ASLEEP)
         except InputError:
             return False
+
+    def _name(self) -> str:
+        return f"the tile at {self._tile.cell}"
+
+    def _place(self) -> tuple[Cell, int]:
+        return self._tile.cell, self._timeline.now_us // 1000
 
     def _now_ms(self) -> int:
         return self.board.clock.at(self._timeline.now_us)

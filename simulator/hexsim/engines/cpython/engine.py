@@ -6,15 +6,14 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache, lru_cache, partial
 from operator import attrgetter
 from pathlib import Path
-from types import CodeType
 
 import hexbuild
 import hextile
-from hexbuild.bundle import has_tasks
+from hexbuild.bundle import TASKS
 from hexbuild.errors import FirmwareError
 from hexsim.board.halt import Halt
 from hexsim.engines.base import AgentArguments, Boot, Peeked
-from hexsim.engines.cpython.importer import TileImporter
+from hexsim.engines.cpython.importer import Sources, TileImporter
 from hexsim.engines.cpython.reader import CPythonReader
 from hexsim.engines.cpython.repl import CPythonPrompt
 from hexsim.engines.cpython.watchdog import Watchdog
@@ -41,18 +40,18 @@ class _Machine:
         "busy_us",
     )
 
-    def __init__(self, boot: Boot, compiled: dict[Path, CodeType], runs_tasks: bool) -> None:
+    def __init__(self, boot: Boot, sources: Sources) -> None:
         self.busy_us = 0
         self._board = boot.board
-        self._entry = str(boot.firmware.source_of(boot.firmware.module) or boot.firmware.module)
+        self._entry = str(sources.main or boot.firmware.module)
         self._roots: Roots | None = None
         boot.on_start(self)
         try:
-            self._importer = importer = TileImporter(boot.firmware, boot.board, compiled)
+            self._importer = importer = TileImporter(sources, boot.board)
             boot.board.interrupts.after_request = self._after_request
             boot.board.interrupts.on_failure = _halt_for
             kind = (turns if boot.takes_turns else runtime).Runtime
-            if runs_tasks:
+            if TASKS in sources.modules:
                 kind = importer.load_tasks().with_tasks(kind)
             self._sketch = importer.load_sketch()
             self._roots = Roots(CPythonReader(), self._sketch, None)
@@ -200,11 +199,10 @@ class CPythonEngine:
     """Reads each source file once, so an edited sketch needs a new engine."""
 
     def __init__(self) -> None:
-        self._compiled: dict[Path, CodeType] = {}
-        self._has_tasks = cache(has_tasks)
+        self._sources_of = cache(partial(Sources, compiled={}))
 
     def boot(self, boot: Boot) -> _Machine:
-        return _Machine(boot, self._compiled, self._has_tasks(boot.firmware))
+        return _Machine(boot, self._sources_of(boot.firmware))
 
     def running(self) -> AbstractContextManager[object]:
         return _WATCHDOG

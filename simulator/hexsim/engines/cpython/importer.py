@@ -3,7 +3,7 @@
 import builtins
 import sys
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property, partial
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
@@ -54,15 +54,50 @@ def _compile(module: str, source: Path) -> CodeType:
         raise kind(error.message, (error.file, error.line, None, None)) from None
 
 
-class TileImporter:
-    def __init__(
-        self, firmware: Firmware, board: VirtualBoard, compiled: dict[Path, CodeType]
-    ) -> None:
-        self._firmware = firmware
+class Sources:
+    """One firmware's files, which are looked for once for all its tiles.
+
+    Args:
+        compiled: The code of each file that has been read, which several firmwares may share.
+    """
+
+    def __init__(self, firmware: Firmware, compiled: dict[Path, CodeType]) -> None:
+        self.firmware = firmware
+        self.main = firmware.source_of(firmware.module)
+        self.find = cache(partial(find_source, firmware))
+        self.is_own = cache(self._has_files)
         self._compiled = compiled
+
+    @cached_property
+    def modules(self) -> dict[str, Path]:
+        return modules_of(self.firmware)
+
+    def code(self, module: str, source: Path) -> CodeType:
+        if source not in self._compiled:
+            self._compiled[source] = _compile(module, source)
+        return self._compiled[source]
+
+    def stamp_shared_rules(self) -> None:
+        if self.main not in self._compiled:
+            for module, path in self.modules.items():
+                if module.partition(".")[0] in _SHARED_PACKAGES:
+                    _stamp_shared_rules(module, path)
+
+    def _has_files(self, top: str) -> bool:
+        firmware = self.firmware
+        if firmware.module == LOADER_MODULE:
+            return is_shipped(top)
+        if top in _NEVER_REPLACED and place_of(firmware, top).parent != firmware.root:
+            return False
+        return firmware.source_of(top) is not None or is_package(firmware, top)
+
+
+class TileImporter:
+    def __init__(self, sources: Sources, board: VirtualBoard) -> None:
+        self._sources = sources
+        self._firmware = firmware = sources.firmware
         self._modules: dict[str, ModuleType] = {}
         self._built_in: dict[str, ModuleType] = {}
-        self._is_own = cache(self._has_files)
         self._maker = BuiltinModules(board, firmware.root)
         self.open = self._maker.open
         self._output = Output(board)
@@ -81,7 +116,7 @@ class TileImporter:
 
     def load_tasks(self) -> ModuleType:
         """Each tile has its own, since it works on that tile's `asyncio`."""
-        source = find_source(self._firmware, TASKS)
+        source = self._sources.find(TASKS)
         assert source
         return self._execute(TASKS, source)
 
@@ -90,11 +125,8 @@ class TileImporter:
 
     def load_sketch(self) -> ModuleType:
         name = self._firmware.module
-        source = self._firmware.source_of(name)
-        if source not in self._compiled:
-            for module, path in modules_of(self._firmware).items():
-                if module.partition(".")[0] in _SHARED_PACKAGES:
-                    _stamp_shared_rules(module, path)
+        source = self._sources.main
+        self._sources.stamp_shared_rules()
         if source and name.partition(".")[0] in _SHARED_PACKAGES:
             return self._execute(name, source)
         return self._load(name)
@@ -104,7 +136,7 @@ class TileImporter:
         parent = self._load(parent_name) if parent_name else None
         if name in self._modules:
             return self._modules[name]
-        source = find_source(self._firmware, name)
+        source = self._sources.find(name)
         if source:
             module = self._execute(name, source)
         elif place_of(self._firmware, name).is_dir():
@@ -129,10 +161,9 @@ class TileImporter:
         return module
 
     def _run(self, source: Path, module: ModuleType) -> None:
-        if source not in self._compiled:
-            self._compiled[source] = _compile(module.__name__, source)
+        code = self._sources.code(module.__name__, source)
         vars(module).update(__builtins__=self._builtins, __file__=str(source))
-        exec(self._compiled[source], vars(module))
+        exec(code, vars(module))
 
     def _import(
         self,
@@ -147,20 +178,13 @@ class TileImporter:
         top = name.partition(".")[0]
         if top in _SHARED_PACKAGES:
             return builtins.__import__(name, fromlist=names or ())
-        if top in ("_board", INTERRUPTS) or not self._is_own(top):
+        if top in ("_board", INTERRUPTS) or not self._sources.is_own(top):
             return self._import_built_in(name, names)
         module = self._load(name)
         for child in names or ():
             if not hasattr(module, child) and self._firmware.source_of(f"{name}.{child}"):
                 self._load(f"{name}.{child}")
         return module if names else self._modules[top]
-
-    def _has_files(self, top: str) -> bool:
-        if self._firmware.module == LOADER_MODULE:
-            return is_shipped(top)
-        if top in _NEVER_REPLACED and place_of(self._firmware, top).parent != self._firmware.root:
-            return False
-        return self._firmware.source_of(top) is not None or is_package(self._firmware, top)
 
     def _import_built_in(self, name: str, names: Sequence[str] | None) -> ModuleType:
         top, dot, rest = name.partition(".")

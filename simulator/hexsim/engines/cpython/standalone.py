@@ -1,8 +1,7 @@
 """Runs parts of a firmware with no tile around them, and explains failures as the engine does."""
 
 from collections.abc import Callable
-from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any, TypeVar
 
 from hexbuild.boards.pinout import DEFAULT_PINOUT
@@ -11,7 +10,7 @@ from hexbuild.folder import data_files
 from hexsim.board.console import Console
 from hexsim.board.virtual import VirtualBoard
 from hexsim.engines.cpython.engine import explain
-from hexsim.engines.cpython.importer import TileImporter
+from hexsim.engines.cpython.importer import Sources, TileImporter
 from hexsim.engines.cpython.watchdog import Watchdog
 from hexsim.timeline import Timeline
 
@@ -24,7 +23,7 @@ class StandaloneFirmware:
     def __init__(self, firmware: Firmware, show: Callable[[str], None] = lambda _: None) -> None:
         self._firmware = firmware
         self._show = show
-        self._compiled: dict[Path, CodeType] = {}
+        self._sources = Sources(firmware, {})
         self._board = self._new_board()
 
     def load(self) -> ModuleType:
@@ -32,7 +31,7 @@ class StandaloneFirmware:
         self._board = self._new_board()
         files = data_files(self._firmware).items()
         self._board.flash.install({name: path.read_bytes() for name, path in files})
-        return self.call(TileImporter(self._firmware, self._board, self._compiled).load_sketch)
+        return self.call(TileImporter(self._sources, self._board).load_sketch)
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Raise `FirmwareError` if it raises, or does not return."""
