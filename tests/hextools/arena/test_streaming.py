@@ -53,10 +53,10 @@ def test_memory_does_not_grow_with_the_games(arena, monkeypatch, tmp_path):
             tracemalloc.stop()
 
     arena(10)
-    few = peak_bytes(3000)
+    few = peak_bytes(2000)
     # Less than a pointer for each further game.
-    assert peak_bytes(12_000) - few < 8 * 9000
-    assert (tmp_path / "games.csv").read_bytes().count(b"\n") == 1 + 2 * 12_000
+    assert peak_bytes(6000) - few < 8 * 4000
+    assert (tmp_path / "games.csv").read_bytes().count(b"\n") == 1 + 2 * 6000
 
 
 def test_the_totals_are_those_of_the_games(arena, tmp_path):

@@ -110,11 +110,10 @@ class Tally:
         # A game among several players is still one game's worth of evidence for each.
         ratings, margins = elo_ratings(self._ahead[:openings] / max(len(plan.groups[0]) - 1, 1))
         intervals = map(score_interval, self._scored[:, :openings], self._played[:, :openings])
+        each = zip(self._totals, plan.players, intervals, ratings, margins, strict=True)
         players = [
-            self._totals[place].standing(
-                name, interval, float(ratings[place]), float(margins[place])
-            )
-            for place, (name, interval) in enumerate(zip(plan.players, intervals, strict=True))
+            totals.standing(name, interval, float(elo), float(margin))
+            for totals, name, interval, elo, margin in each
         ]
         unable = {player for player, _ in self._forfeits} - self._finishers
         return Standings(
@@ -138,9 +137,8 @@ class Tally:
             self._firmware_failed |= seat.firmware_failed
             if seat.forfeit:
                 kind = seat.player, kind_of(seat.forfeit)
-                self._forfeits[
-                    seat.player, self._first_forfeits.setdefault(kind, seat.forfeit)
-                ] += 1
+                reason = self._first_forfeits.setdefault(kind, seat.forfeit)
+                self._forfeits[seat.player, reason] += 1
         if not any(seat.forfeit for seat in seats):
             self._finishers.update(seat.player for seat in seats)
         ahead = self._ahead[opening]
