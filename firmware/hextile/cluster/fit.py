@@ -21,6 +21,7 @@ OTHER_GAME = const(MAX_CELLS + 1)
 NO_FIT = const(0)
 PARTIAL_FIT = const(1)
 WHOLE_FIT = const(2)
+CALLED_OFF = const(3)  # The asker has lost the map, which says nothing of how the tiles lie.
 
 _WHOLE_SCORE = const(4 * MAX_CELLS)
 _PASSES_A_TURN = const(3)

@@ -5,7 +5,7 @@ from hextile.cluster.fit import BLANK, NO_FIT, OTHER_GAME, WHOLE_FIT
 from hextile.cluster.game_advert import NEWCOMER, OFFER, PLY, SEED, WAVE
 from hextile.cluster.lobby import Lobby
 from hextile.cluster.lobby_advert import MEMORY, NAME, ends
-from hextile.cluster.phases import IDLE, LOBBY, MAPPING, PLAYING, SETUP, WAITING
+from hextile.cluster.phases import IDLE, LOBBY, MAPPING, PLAYING, WAITING
 from hextile.cluster.placement import Placement
 from hextile.cluster.replica import Replica
 from hextile.cluster.saved_game import SavedGame
@@ -140,7 +140,7 @@ class Joiner(Replica):
                 name = self._name_shown(face)
                 has_company = has_company or name == lobby.memory
                 is_news = saved.has_ended(name) and not ends(lobby.version, name)
-                if is_news and lobby.phase <= SETUP:
+                if is_news and lobby.phase != MAPPING:
                     lobby.announce(lobby.phase, name)
                     self._tile.rest(0)
         return has_company

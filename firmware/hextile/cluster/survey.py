@@ -10,7 +10,7 @@ the highest number goes on. Every datagram starts with that number, around its k
 """
 
 from hextile.cluster.advert import GAME_BYTES, phase_of, read, write
-from hextile.cluster.fit import NO_FIT, RECORD_BYTES, Fit
+from hextile.cluster.fit import CALLED_OFF, RECORD_BYTES, Fit
 from hextile.cluster.grid import STEPS
 from hextile.cluster.map import MAX_CELLS
 from hextile.cluster.phases import PLAYING
@@ -111,9 +111,9 @@ class Survey:
             if due & face.bit and sent < _SENDS_A_TICK and not face.is_sending():
                 sent += self._send(face)
         if self._is_fitting and not (self._awaited or self._to_ask or sent):
-            # The map is gone if this tile has joined another game meanwhile.
+            # The map is gone if this tile has joined a wave or another game meanwhile.
             if not 0 <= self._vote(self.game) < MAX_CELLS:
-                self._conclude(NO_FIT, 0, 0)
+                self._conclude(CALLED_OFF, 0, 0)
             elif self._fit.step():
                 self._conclude(self._fit.verdict(), self._fit.turn, self._fit.shift)
             sent = _SENDS_A_TICK
@@ -176,7 +176,7 @@ class Survey:
         r = (self._r ^ 128) - 128
         self.key = q * STEPS[turn] + r * STEPS[(turn + 1) % 6] + shift
         self.heading = (self.heading + turn) % 6
-        self._has_verdict = True
+        self._has_verdict = verdict != CALLED_OFF
         self._to_tell = self._children
         self._parent = None
         self._patience.set(0)

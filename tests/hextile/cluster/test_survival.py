@@ -208,6 +208,25 @@ def test_a_disturbed_start_is_tried_again_with_its_seats(game_stage, mishap, aft
     stage.board.require_as_laid()
 
 
+def test_a_start_that_waits_ends_the_last_game_on_a_pair_that_returns(playing):
+    stage, _ = playing(link="ir", moves=0)
+    table, cells = stage.table, [(1, 0), (2, -1)]
+    starter = table[stage.layout.start_cell()]
+    stage.places.split([table[cell] for cell in cells])
+    starter.click(3)
+    table.run(4)
+    blanks = [stage.add(cell) for cell in cells]
+    stage.set_up()
+    starter.click(2)
+    table.run(0.7)
+    for blank in blanks:
+        stage.places.remove(blank)
+    table.run(6)
+    assert Readout(starter).will_retry
+    stage.places.put_back([])
+    assert table.run_until(lambda: all(seen.settled for seen in stage.board.tiles), 45)
+
+
 def test_a_second_double_click_starts_without_a_missing_tile(game_stage):
     stage = game_stage("hex:2", link="ir")
     table, starter = stage.table, stage.table[stage.layout.start_cell()]

@@ -20,23 +20,27 @@ class FitWatch:
 
     def note_whole_board(self, tiles: Sequence[SimTile]) -> None:
         self._latest = tiles
-        fits = list(_fits(tiles))
-        for earlier in self._earlier:
-            moved, *others = (_count_moved(earlier, fit) for fit in fits)
-            # A spare that keeps the cell which it was offered has not moved.
-            moved -= sum(tile not in earlier for tile in tiles)
-            if moved <= min(others, default=moved):
-                break
-            self.complaint = f"{moved} tiles changed their cells, where {min(others)} would do"
+        complaints = [_complain(earlier, tiles) for earlier in self._earlier]
+        if complaints and all(complaints):
+            self.complaint = complaints[-1]
         else:
-            if self._earlier:
-                return
-        self.complaint, self._earlier = None, [tiles]
+            # It is the first fit, or the best after one of the earlier. The next is held to it.
+            self.complaint = None
+            self._earlier = [tiles]
 
     def note_power_cut(self, tile: SimTile) -> None:
         """A tile keeps only one cell in flash, so one that reboots may speak for a wrong fit."""
         if self.complaint and tile in self._latest:
             self._earlier.append(self._latest)
+
+
+def _complain(earlier: Sequence[SimTile], tiles: Sequence[SimTile]) -> str | None:
+    """Return a complaint if another fit would have moved fewer tiles since an earlier one."""
+    moved, *others = (_count_moved(earlier, fit) for fit in _fits(tiles))
+    # A spare that keeps the cell which it was offered has not moved.
+    moved -= sum(tile not in earlier for tile in tiles)
+    fewest = min(others, default=moved)
+    return f"{moved} tiles changed their cells, where {fewest} would do" if moved > fewest else None
 
 
 def _count_moved(earlier: Sequence[SimTile], fit: Sequence[SimTile]) -> int:

@@ -3,7 +3,7 @@
 from itertools import product
 
 from hexsim.geometry import Cell, step
-from hextile.cluster.fit import NO_FIT, PARTIAL_FIT
+from hextile.cluster.fit import PARTIAL_FIT, WHOLE_FIT
 from hextile.cluster.map import direction_of, parent_of
 from hextools.explore import tiles
 from hextools.explore.board import NAMES, TIMEOUTS, Board, Mechanics
@@ -70,7 +70,7 @@ class InvariantChecker:
 
     def _check_place(self, board: Board, index: int) -> Board:
         tile = board.tiles[index]
-        if board.was_moved and tile.verdict != NO_FIT:
+        if board.was_moved and tile.verdict in (PARTIAL_FIT, WHOLE_FIT):
             was_misled = board.was_misled or tile.verdict == PARTIAL_FIT
             board = board._replace(was_refitted=True, was_misled=was_misled)
         # A survey that was misled can only guess, but no tile may settle on a wrong guess.

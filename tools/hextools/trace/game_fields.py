@@ -27,7 +27,12 @@ _PHASES = {
     phases.GUEST: "guest",
 }
 _DOCUMENTS = {transfer.MAP: "map", transfer.STATE: "state"}
-_VERDICTS = {fit.NO_FIT: "no fit", fit.PARTIAL_FIT: "partial fit", fit.WHOLE_FIT: "whole fit"}
+_VERDICTS = {
+    fit.NO_FIT: "no fit",
+    fit.PARTIAL_FIT: "partial fit",
+    fit.WHOLE_FIT: "whole fit",
+    fit.CALLED_OFF: "called off",
+}
 _VOTES = {fit.BLANK: "blank", fit.OTHER_GAME: "other game"}
 
 
