@@ -16,8 +16,11 @@ def stacks() -> dict[int, list[FrameType]]:
         was_collecting = gc.isenabled()
         gc.disable()
         try:
-            innermost = sys._current_frames()  # noqa: TID251
-            return {thread: _outward(frame) for thread, frame in innermost.items()}
+            # No local holds these. They include this frame, so all would live until a collection.
+            return {
+                thread: _outward(frame)
+                for thread, frame in sys._current_frames().items()  # noqa: TID251
+            }
         finally:
             if was_collecting:
                 gc.enable()

@@ -89,6 +89,19 @@ def test_nothing_is_collected_while_the_frames_of_a_stack_are_made(request):
     assert gc.isenabled()
 
 
+def test_a_look_at_the_stacks_keeps_no_locals_alive(request):
+    def look(view):
+        threads.stacks()
+
+    request.addfinalizer(gc.enable)
+    gc.disable()
+    buffer = bytearray(1)
+    look(memoryview(buffer))
+    # This raises for as long as the view lives.
+    buffer.append(1)
+    assert buffer == b"\0\1"
+
+
 def test_the_rest_can_keep_going(write_sketch):
     table = Table(keep_going=True)
     broken = table.add((0, 0), write_sketch("def loop(tile): raise KeyError(1)"))

@@ -45,9 +45,10 @@ class FileIO(io.IOBase):
         return line.decode(self._encoding) if self._encoding else line
 
     def readinto(self, buffer: Any) -> int:
-        target = memoryview(buffer).cast("B")
-        data = self._read(len(target))
-        target[: len(data)] = data
+        # The watchdog may still hold this frame, and a buffer with a view cannot be resized.
+        with memoryview(buffer).cast("B") as target:
+            data = self._read(len(target))
+            target[: len(data)] = data
         return len(data)
 
     def write(self, data: Any) -> int:
