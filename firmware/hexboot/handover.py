@@ -30,6 +30,8 @@ TRIAL = "trial"
 PASSED = "passed"
 FAILED = "failed"
 
+_FIXED_FOLDERS = (LOADER_FOLDER + "/", "lib/hexboards/", "lib/hexwatch/")
+
 
 def read_stage(flash: "Flash") -> "tuple[str, str]":
     stage, _, reason = flash.read(STAGE_FILE).decode().partition("\n")
@@ -42,6 +44,4 @@ def write_stage(flash: "Flash", stage: str, reason: str = "") -> None:
 
 def is_fixed(path: str) -> bool:
     """Return whether a file belongs to the board and not to its app, so that it never spreads."""
-    return path == "main.py" or path.startswith(
-        (LOADER_FOLDER + "/", "lib/hexboards/", "lib/hexwatch/")
-    )
+    return path == "main.py" or path.startswith(_FIXED_FOLDERS)

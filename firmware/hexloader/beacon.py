@@ -6,13 +6,14 @@ alone, and one that calls shows `handover.CALL_BEACON`.
 
 from hextile.compat import const
 
-VERSION = const(1)
-IDLE = b"\x01"
+VERSION = const(2)
+IDLE = b"\x02"
 
-# Version, flags, session (a byte and a half-word), phase, wave, hops, parts held, and then of the
-# tile and those behind it: their number, how many are done, and the slowest one's percentage.
-FORMAT = ">BBBHBBBHHHB"
-BYTES = const(15)
+# Version, flags, session (a byte and a half-word), phase, wave, hops, parts held, whether more are
+# on their way, and then of the tile and those behind it: their number, how many are done, and the
+# slowest one's percentage.
+FORMAT = ">BBBHBBBHBHHB"
+BYTES = const(16)
 FLAGS = const(1)
 
 # Flags about the neighbour on this face.
@@ -27,6 +28,8 @@ FETCHING = const(32)
 SWITCHING = const(64)
 DONE = const(128)
 
-# Phases. Those between these two are rounds of reports.
-WORKING = const(0)
-ENDED = const(4)
+# Phases. Until the cabled tile has had its trial, the others only prepare. Rounds of reports lie
+# between the last two.
+PREPARING = const(0)
+WORKING = const(1)
+ENDED = const(5)

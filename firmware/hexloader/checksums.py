@@ -1,16 +1,19 @@
 """The list of the files that hextile wrote, in the format of `sha256sum`."""
 
 from hexloader import files
-from hexloader.paths import CHECKSUMS_FILE, FREEZE_MANIFEST, MAIN
+from hexloader.paths import CHECKSUMS_FILE, FREEZE_MANIFEST, MAIN, has_forbidden_letter
 from hextile.compat import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
 
     # Pairs of path and SHA-256. During an update a path has both its old and its new one.
     Checksums = set[tuple[str, str]]
 else:
     Checksums = set
+
+_NO_NAMES = {b"", b".", b".."}
+_OUR_SCRIPTS = (MAIN.encode(), FREEZE_MANIFEST.encode())
 
 
 def checksum_of(data: bytes) -> str:
@@ -22,27 +25,38 @@ def checksums_of(contents: "Mapping[str, bytes]") -> Checksums:
 
 
 def format_checksums(checksums: Checksums) -> bytes:
-    return "".join(hashed + "  " + path + "\n" for path, hashed in sorted(checksums)).encode()
+    return b"".join(lines_of(checksums))
+
+
+def lines_of(checksums: Checksums) -> "Iterator[bytes]":
+    """A tile's heap may have no gap for the whole list, so it is handled piece by piece."""
+    for path, hashed in sorted(checksums):
+        yield hashed.encode() + b"  " + path.encode() + b"\n"
 
 
 def parse_checksums(data: bytes) -> Checksums:
     """Skip damaged lines, so that none names a file that hextile cannot have written."""
     checksums = set()
     for line in data.split(b"\n"):
-        try:
-            hashed, _, path = line.rstrip(b"\r").decode().partition("  ")
-        except UnicodeError:
-            continue
-        if len(hashed) == 64 and not hashed.strip("0123456789abcdef") and _is_possible(path):
-            checksums.add((path, hashed))
+        hashed, _, path = line.rstrip(b"\r").partition(b"  ")
+        if len(hashed) == 64 and not hashed.strip(b"0123456789abcdef") and _is_possible(path):
+            try:
+                checksums.add((path.decode(), hashed.decode()))
+            except UnicodeError:
+                pass
     return checksums
 
 
 def read_checksums() -> Checksums:
-    return parse_checksums(files.read(CHECKSUMS_FILE))
+    checksums = set()
+    rest = b""
+    for page in files.pages_of(CHECKSUMS_FILE):
+        lines, _, rest = (rest + page).rpartition(b"\n")
+        checksums |= parse_checksums(lines)
+    return checksums | parse_checksums(rest)
 
 
-def _is_possible(path: str) -> bool:
-    if {"", ".", ".."} & set(path.split("/")) or min(path) < " " or "\\" in path or ":" in path:
+def _is_possible(path: bytes) -> bool:
+    if not _NO_NAMES.isdisjoint(path.split(b"/")) or has_forbidden_letter(path):
         return False
-    return "/" in path or path in (MAIN, FREEZE_MANIFEST) or not path.endswith((".py", ".mpy"))
+    return b"/" in path or path in _OUR_SCRIPTS or not path.endswith((b".py", b".mpy"))

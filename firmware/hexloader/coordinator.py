@@ -24,19 +24,11 @@ class Coordinator:
         self._answered: set[bytes] = set()
 
     def receive(self, report: bytes, apps: "list[str]") -> None:
-        state, app, hops, marks, length = report[:HEAD_BYTES]
-        if state >= len(STATE_NAMES):
-            return
-        serial = report[HEAD_BYTES : HEAD_BYTES + length]
-        if state > ON_TRIAL:
-            self._answered.add(serial)
-        if state in (UPDATED, UNCHANGED) and app < len(apps):
-            detail = apps[app]
-        else:
-            text = report[HEAD_BYTES + length :]
-            detail = "".join(chr(byte) if 32 <= byte < 127 else "?" for byte in text)
-        key = "keyed" if marks & KEYED else "open"
-        print(PREFIX, "tile", hex_of(serial), hops, key, marks & ~KEYED, STATE_NAMES[state], detail)
+        state = report[0]
+        if state < len(STATE_NAMES):
+            print_report(report, apps)
+            if state > ON_TRIAL:
+                self._answered.add(_serial_in(report))
 
     def lead(self, phase: int) -> int:
         """Start the next wave if it is time, and return the phase that it carries."""
@@ -46,10 +38,25 @@ class Coordinator:
             return phase
         print(PREFIX, "progress", wave.tiles, wave.tiles_done, wave.percent)
         if is_clear:
-            is_whole = phase != WORKING and len(self._answered) >= wave.tiles
+            is_whole = phase > WORKING and len(self._answered) >= wave.tiles
             phase = ENDED if is_whole else phase + 1
             self._answered.clear()
         if phase == ENDED:
             print(PREFIX, "end", wave.tiles)
         wave.advance(wave.number + 1)
         return phase
+
+
+def print_report(report: bytes, apps: "list[str]") -> None:
+    state, app, hops, marks, length = report[:HEAD_BYTES]
+    if state in (UPDATED, UNCHANGED) and app < len(apps):
+        detail = apps[app]
+    else:
+        text = report[HEAD_BYTES + length :]
+        detail = "".join(chr(byte) if 32 <= byte < 127 else "?" for byte in text)
+    serial, key = hex_of(_serial_in(report)), "keyed" if marks & KEYED else "open"
+    print(PREFIX, "tile", serial, hops, key, marks & ~KEYED, STATE_NAMES[state], detail)
+
+
+def _serial_in(report: bytes) -> bytes:
+    return report[HEAD_BYTES : HEAD_BYTES + report[HEAD_BYTES - 1]]

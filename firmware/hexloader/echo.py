@@ -39,6 +39,12 @@ class EchoWave(Wave):
             if self.is_behind(member.wave):
                 self.advance(member.wave, member)
 
+    def overtake(self, members: "list[Neighbour]") -> None:
+        """For a coordinator that is back from its trial, and no longer knows its last number."""
+        for member in members:
+            if self.is_behind(member.wave):
+                self.advance(member.wave + 1)
+
     def gather(
         self, members: "list[Neighbour]", is_done: bool, is_clear: bool, percent: int
     ) -> None:

@@ -10,12 +10,13 @@ from hashlib import sha256
 from hextile.compat import TYPE_CHECKING, const
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
 PAGE_BYTES = const(4096)
 """Files travel in pages, each of which fills one block of the flash."""
 
 _FOLDER = const(0x4000)
+_END = const(2)
 
 
 def exists(path: str) -> bool:
@@ -26,12 +27,26 @@ def is_folder(path: str) -> bool:
     return _mode(path) & _FOLDER != 0
 
 
+def is_file(path: str) -> bool:
+    mode = _mode(path)
+    return mode != 0 and not mode & _FOLDER
+
+
+def paths_under(folder: str) -> "Iterator[tuple[str, bool]]":
+    """Yield each one, and whether it is a folder."""
+    try:
+        entries = list(os.ilistdir(folder))  # type: ignore[attr-defined, unused-ignore]
+    except OSError:
+        return
+    for entry in entries:
+        path = folder + "/" + entry[0]
+        yield path, entry[1] == _FOLDER
+        if entry[1] == _FOLDER:
+            yield from paths_under(path)
+
+
 def files_under(folder: str) -> "list[str]":
-    found = []
-    for name in os.listdir(folder) if is_folder(folder) else ():
-        path = folder + "/" + name
-        found += files_under(path) if is_folder(path) else [path]
-    return found
+    return [path for path, is_a_folder in paths_under(folder) if not is_a_folder]
 
 
 def free_blocks() -> int:
@@ -43,9 +58,9 @@ def free_blocks() -> int:
 def read(path: str, offset: int = 0, count: int = -1) -> bytes:
     """A missing file reads as an empty one, which is also what a power cut leaves of a new one."""
     try:
-        # MicroPython allocates all that is asked for, which would break up the heap.
-        left = max(os.stat(path)[6] - offset, 0)
         with open(path, "rb") as file:
+            # MicroPython allocates all that is asked for, which would break up the heap.
+            left = max(file.seek(0, _END) - offset, 0)
             file.seek(offset)
             data: bytes = file.read(count if 0 <= count < left else left)
     except OSError:
@@ -57,19 +72,30 @@ def pages_of(path: str) -> "Iterator[bytes]":
     offset = 0
     while page := read(path, offset, PAGE_BYTES):
         yield page
+        if len(page) < PAGE_BYTES:
+            return
         offset += PAGE_BYTES
 
 
 def write(path: str, data: "bytes | bytearray") -> None:
+    write_pieces(path, (data,))
+
+
+def write_pieces(path: str, pieces: "Iterable[bytes | bytearray]") -> None:
     """On littlefs the old content holds until the new is whole."""
     _make_folders(path)
     with open(path, "wb") as file:
-        file.write(data)
+        for piece in pieces:
+            file.write(piece)
 
 
 def move(path: str, to: str) -> None:
-    _make_folders(to)
-    os.rename(path, to)
+    try:
+        os.rename(path, to)
+    except OSError:
+        # Looking first would take half as long again.
+        _make_folders(to)
+        os.rename(path, to)
 
 
 def remove(path: str) -> None:

@@ -4,7 +4,8 @@ The manifest holds each app's SHA-256, so the header vouches for every byte. Wit
 is zeros.
 """
 
-from hexloader.files import digest
+from hexloader.files import digest, hex_of
+from hexloader.manifest import NAME_BYTES
 from hextile.compat import const
 
 HEADER_BYTES = const(72)
@@ -22,6 +23,7 @@ class Header:
         self.issued_ms = int.from_bytes(data[:_SIZE], "big")
         self.manifest_bytes = int.from_bytes(data[_SIZE:_DIGEST], "big")
         self.manifest_digest = data[_DIGEST:_MAC]
+        self.manifest_name = hex_of(self.manifest_digest[:NAME_BYTES])
 
     def is_made_with(self, secret: bytes) -> bool:
         # Hashed again, so that the time that comparing takes tells nothing about the right one.

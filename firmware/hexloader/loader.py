@@ -3,15 +3,15 @@
 import machine
 
 from hexboot import handover
-from hexloader import files, switch
+from hexloader import files, switch, trust
 from hexloader.beacon import ENDED, IDLE, LIVE
-from hexloader.coordinator import PREFIX
+from hexloader.blocks import BlockFace
+from hexloader.coordinator import PREFIX, print_report
 from hexloader.neighbour import NO_SESSION, Neighbour
 from hexloader.outcome import FAILED, JOINED, ON_TRIAL, UPDATED, Outcome, last_outcome
-from hexloader.page_store import PageStore
 from hexloader.paths import OFFER_FILE, ORDER_FILE
+from hexloader.reports import make_report
 from hexloader.session import Session
-from hexloader.update import Update
 from hextile.compat import TYPE_CHECKING, const
 from hextile.timer import Timer
 
@@ -31,12 +31,14 @@ class Loader:
     def __init__(self, tile: "Tile") -> None:
         self.session: Session | None = None
         self._tile = tile
-        self._neighbours = [Neighbour(tile, face) for face in tile.faces]
+        faces = [BlockFace(index, tile.colors, tile.random(255)) for index in range(6)]
+        tile.faces[:] = faces
+        self._neighbours = [Neighbour(tile, face) for face in faces]
         self._timeout = Timer(tile)
         self._starting: Iterator[None] | None = self._start()
         tile.heartbeat_ms = _POLL_MS
         tile.expiry_ms = _EXPIRY_MS
-        for face in tile.faces:
+        for face in faces:
             face.rules_id = handover.RULES_ID
             face.set_beacon(IDLE)
 
@@ -74,30 +76,20 @@ class Loader:
             cause = reason or "it hung, or the tile restarted"
             outcome.save(FAILED, "the app did not start: " + cause)
         self._timeout.set(_IDLE_MS)
+        has_order = files.exists(ORDER_FILE)
         if stage == handover.ASKED:
-            yield from self._begin_spread()
-        elif was_on_trial and files.exists(ORDER_FILE):
+            number = self._tile.random(0xFFF) << 12 | self._tile.random(0xFFF)
+            self._join(Outcome(number), ORDER_FILE if has_order else OFFER_FILE, True)
+        elif was_on_trial and has_order and (stage == handover.PASSED or reason):
+            # Any neighbour may have given up meanwhile.
+            outcome.met = 0
+            self._join(outcome, ORDER_FILE, True)
+        elif was_on_trial and has_order:
             # A trial that ended with no reason may have lost power, so the tile only reports.
-            self._join(outcome, ORDER_FILE, stage == handover.PASSED or reason != "")
+            print_report(make_report(outcome, self._tile.serial, 0, trust.has_key()), [])
+            print(PREFIX, "end", 1)
         else:
             files.remove(ORDER_FILE)
-
-    def _begin_spread(self) -> "Iterator[None]":
-        outcome = Outcome(self._tile.random(0xFFF) << 12 | self._tile.random(0xFFF))
-        if not files.exists(ORDER_FILE):
-            self._join(outcome, OFFER_FILE, True)
-            return
-        # Its own trial comes first, since a session would not outlast the restart.
-        update = Update(self._tile, PageStore(), ORDER_FILE, outcome)
-        for _ in update.steps:
-            if self._timeout.expired():
-                # Or the host would give up on a large app.
-                self._timeout.set(_IDLE_MS)
-                print(PREFIX, "progress", 1, 0, update.percent())
-            yield
-        if update.wants_restart:
-            machine.soft_reset()
-        self._join(outcome, ORDER_FILE, True)
 
     def _look_for_a_session(self) -> None:
         """Join a neighbour's. One whose waves have stopped is left for one whose waves come."""
@@ -124,6 +116,9 @@ class Loader:
 
 
 def _leave() -> None:
+    # What was prepared for a switch that never came.
+    for _ in switch.finish(False):
+        pass
     files.remove(ORDER_FILE)
     # Unlike writing it, this works on a full flash.
     files.remove(handover.STAGE_FILE)

@@ -7,6 +7,7 @@ import json
 
 from hexboot.handover import APP_FILE, is_fixed
 from hexloader.files import PAGE_BYTES, digest, hex_of
+from hexloader.paths import has_forbidden_letter
 from hextile.compat import TYPE_CHECKING, const
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ ANY_TILE = "any"
 BOARD_TILE = "board"
 AI_TILE = "ai"
 
-_NAME_BYTES = const(8)
+NAME_BYTES = const(8)
 
 
 class App:
@@ -57,7 +58,7 @@ class Manifest:
             self.names: list[str] = [name for name, _ in entries["pages"]]
             self.sizes = [int(size) for _, size in entries["pages"]]
             self.apps = [App(entry, len(self.names)) for entry in entries["apps"]]
-            is_valid = all(len(bytes.fromhex(name)) == _NAME_BYTES for name in self.names)
+            is_valid = all(len(bytes.fromhex(name)) == NAME_BYTES for name in self.names)
         except (AttributeError, KeyError, OverflowError, RuntimeError, TypeError):
             is_valid = False
         if not is_valid or not all(0 < size <= PAGE_BYTES for size in self.sizes):
@@ -65,19 +66,20 @@ class Manifest:
 
 
 def name_of(page: "bytes | bytearray") -> str:
-    return hex_of(digest(page)[:_NAME_BYTES])
+    return hex_of(digest(page)[:NAME_BYTES])
 
 
 def belongs_to_app(path: str) -> bool:
     """Return whether an update may touch a path: none that the port or the loader rests on."""
     if path == APP_FILE:
         return True
+    # As bytes, since MicroPython looks each new string up among all its names.
+    name = path.encode().lower()
     # FAT knows no case, and ignores dots and spaces at the end of a name.
-    parts = [part.rstrip(". ") for part in path.lower().split("/")]
-    if "" in parts or any(letter < " " or letter in "\\:" for letter in path):
+    parts = [part.rstrip(b". ") for part in name.split(b"/")]
+    if b"" in parts or has_forbidden_letter(name):
         return False
     top = parts[0]
-    if parts == ["lib"] or top.startswith("hextile.") or top.endswith((".py", ".mpy")):
+    if parts == [b"lib"] or top.startswith(b"hextile.") or top.endswith((b".py", b".mpy")):
         return False
-    plain = "/".join(parts)
-    return not (is_fixed(plain) or is_fixed(plain.partition(".")[0] + "/"))
+    return not is_fixed((b"/".join(parts).partition(b".")[0] + b"/").decode())

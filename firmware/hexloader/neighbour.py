@@ -7,7 +7,7 @@ from hextile.compat import TYPE_CHECKING, const
 from hextile.timer import Timer
 
 if TYPE_CHECKING:
-    from hextile.face import Face
+    from hexloader.blocks import BlockFace
     from hextile.tile import Tile
 
 NO_SESSION = const(-1)
@@ -20,11 +20,11 @@ _TRIAL_AWAY_MS = const(14_000)
 class Neighbour:
     """Its attributes are those of its beacon. It is in no session unless it hears this tile too."""
 
-    def __init__(self, tile: "Tile", face: "Face") -> None:
+    def __init__(self, tile: "Tile", face: "BlockFace") -> None:
         self.face = face
         self.session = NO_SESSION
         self.flags = self.phase = self.wave = self.hops = self.parts = 0
-        self.tiles = self.tiles_done = self.percent = 0
+        self.is_supplied = self.tiles = self.tiles_done = self.percent = 0
         self._beacon = b""
         self._awaited = Timer(tile)
 
@@ -43,7 +43,7 @@ class Neighbour:
         if len(beacon) == BYTES and beacon[0] == VERSION:
             fields = unpack(FORMAT, beacon)
             self.flags, high, low, self.phase, self.wave, self.hops, self.parts = fields[1:8]
-            self.tiles, self.tiles_done, self.percent = fields[8:]
+            self.is_supplied, self.tiles, self.tiles_done, self.percent = fields[8:]
             if self.flags & HEARD:
                 self.session = high << 16 | low
         return True

@@ -1,10 +1,14 @@
 """The parts of an update that this tile holds, and can pass on.
 
 Part 0 is the header, part 1 the manifest, and the rest are its pages. A page lies in a module of
-the present app if one has it, so only what changed travels. Otherwise it is a file of its own.
+the present app if one has it, so only what changed travels. Otherwise it is in a pack, or in a file
+of its own.
 """
 
-from hexloader import files
+import json
+
+from hexboot.handover import is_fixed
+from hexloader import files, packs
 from hexloader.checksums import read_checksums
 from hexloader.header import HEADER_BYTES
 from hexloader.manifest import Manifest, belongs_to_app, name_of
@@ -13,6 +17,8 @@ from hextile.compat import TYPE_CHECKING, const
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
+
+    from hexloader.checksums import Checksums
 
 HEADER = const(0)
 MANIFEST = const(1)
@@ -23,77 +29,130 @@ class PageStore:
     """Parts come in order.
 
     Attributes:
-        count: How many parts are here whole.
-        arriving: The start of the next one.
+        count: How many parts are here, up to the first that is not.
         page_names: From the manifest, once that is here.
     """
 
     def __init__(self) -> None:
         self.count = 0
-        self.arriving = bytearray()
         self.page_names: list[str] = []
-        self._head: list[bytes] = []
-        self._locations: dict[str, tuple[str, int]] = {}
+        self._head_records: list[bytes] = []
+        # By a page's name: the path and offset of its bytes, and the path and span of its record.
+        self._plain: dict[str, tuple[str, int]] = {}
+        self._packed: dict[str, tuple[str, int, int]] = {}
+        self._last_pack = "", b""
+        self._installed: Checksums = set()
 
-    def part(self, number: int) -> bytes:
-        return self._head[number] if number < FIRST_PAGE else self.page(number - FIRST_PAGE)
+    def installed(self) -> "Checksums":
+        """Return the checksums of the present app, and of the loader and the port."""
+        self._installed = self._installed or read_checksums()
+        return self._installed
+
+    def record(self, part: int) -> bytes:
+        if part < FIRST_PAGE:
+            return self._head_records[part]
+        name = self.page_names[part - FIRST_PAGE]
+        if name in self._packed:
+            return self._read_record(name)
+        return packs.make_record(self.page(part - FIRST_PAGE))
 
     def page(self, number: int) -> bytes:
-        path, offset = self._locations[self.page_names[number]]
+        name = self.page_names[number]
+        if name in self._packed:
+            return packs.part_in(self._read_record(name))
+        path, offset = self._plain[name]
         return files.read(path, offset, files.PAGE_BYTES)
 
-    def offer(self) -> bytes:
-        """Return what `OFFER_FILE` is to hold."""
-        return b"".join(self._head)
+    def lacking(self) -> "list[int]":
+        """Return the parts that are still to come, and bring `count` up to the first."""
+        named = enumerate(self.page_names, FIRST_PAGE)
+        parts = [part for part, name in named if not self._has(name)]
+        self.count = parts[0] if parts else FIRST_PAGE + len(self.page_names)
+        return parts
 
-    def has(self, name: str) -> bool:
-        return name in self._locations
-
-    def add(self, part: bytes) -> None:
-        """Take the next part, which has been checked."""
-        if self.count < FIRST_PAGE:
-            self._head.append(part)
-        else:
-            self._save(self.page_names[self.count - FIRST_PAGE], part)
+    def add_head(self, record: bytes) -> None:
+        """Take the header, and then the manifest."""
+        self._head_records.append(record)
         self.count += 1
-        self.arriving = bytearray()
 
-    def scan(self, manifest: Manifest, may_switch: bool) -> "Iterator[None]":
+    def add_pack(self, pack: bytes) -> None:
+        """Take pages that have been checked."""
+        path, content = packs.file_for(pack)
+        files.write(path, content)
+        self._note(path, content)
+
+    def scan(self, manifest: Manifest, manifest_name: str) -> "Iterator[None]":
         """Find the pages that are here already, and clear away those that nothing needs."""
         self.page_names = manifest.names
-        paths = sorted({path for path, _ in read_checksums() if belongs_to_app(path)})
-        for path in filter(is_module, paths):
-            offset = 0
-            for page in files.pages_of(path):
-                self._locations[name_of(page)] = path, offset
-                offset += len(page)
-                yield
         needed = set(manifest.names + _pages_of_last_offer())
+        needed.add(manifest_name)
         for path in files.files_under(PAGES_FOLDER):
-            name = name_of(files.read(path))
-            # A switch may take away the module that has the same page.
-            if name in needed and (may_switch or not self.has(name)) and path.endswith(name):
-                self._locations[name] = path, 0
-            else:
+            content = files.read(path)
+            if needed.isdisjoint(_names_in(path, content)):
                 files.remove(path)
+            else:
+                self._note(path, content)
             yield
-        # An app may change its data, so those pages are copied.
-        for path in paths:
-            for page in () if is_module(path) else files.pages_of(path):
-                name = name_of(page)
-                if name in manifest.names and not self.has(name):
-                    self._save(name, page)
+        if manifest_name in self._packed:
+            self._head_records[MANIFEST] = self._read_record(manifest_name)
+        if self.lacking():
+            yield from self._scan_app()
+
+    def copy_pages_in(self, paths: "list[str]") -> "Iterator[None]":
+        """These modules are about to go, and the update's other app may share their pages."""
+        for number, name in enumerate(self.page_names):
+            if name in self._plain and self._plain[name][0] in paths:
+                self._copy(name, self.page(number))
                 yield
 
-    def _save(self, name: str, page: bytes) -> None:
+    def _copy(self, name: str, page: bytes) -> None:
         path = PAGES_FOLDER + "/" + name
         files.write(path, page)
-        self._locations[name] = path, 0
+        self._plain[name] = path, 0
+
+    def _scan_app(self) -> "Iterator[None]":
+        for path in sorted({path for path, _ in self.installed() if not is_fixed(path)}):
+            offset = 0
+            for page in files.pages_of(path) if belongs_to_app(path) else ():
+                name = name_of(page)
+                is_wanted = name in self.page_names and not self._has(name)
+                if is_wanted and is_module(path):
+                    self._plain[name] = path, offset
+                elif is_wanted:
+                    # An app may change its data, so those pages are copied.
+                    self._copy(name, page)
+                offset += len(page)
+                yield
+
+    def _has(self, name: str) -> bool:
+        return name in self._packed or name in self._plain
+
+    def _note(self, path: str, content: bytes) -> None:
+        if not path.endswith(packs.SUFFIX):
+            self._plain[name_of(content)] = path, 0
+            return
+        self._last_pack = path, content
+        for name, start, end in packs.records_in(content):
+            self._packed[name] = path, start, end
+
+    def _read_record(self, name: str) -> bytes:
+        path, start, end = self._packed[name]
+        if path != self._last_pack[0]:
+            self._last_pack = path, files.read(path)
+        return self._last_pack[1][start:end]
+
+
+def _names_in(path: str, content: bytes) -> "list[str]":
+    """A file is named for its content, so a damaged one holds nothing."""
+    name = name_of(content)
+    if path.endswith(name + packs.SUFFIX):
+        return [name for name, _, _ in packs.records_in(content)]
+    return [name] if path.endswith(name) else []
 
 
 def _pages_of_last_offer() -> "list[str]":
     """A gesture may spread that one again, if the new one fails."""
     try:
-        return Manifest(files.read(OFFER_FILE, HEADER_BYTES)).names
-    except ValueError:
+        return [name for name, _ in json.loads(files.read(OFFER_FILE, HEADER_BYTES))["pages"]]
+    except (KeyError, TypeError, ValueError):
         return []

@@ -30,10 +30,16 @@ SWITCH_FOLDER = "hextile.switch"
 WORK_FILES = (JOURNAL_FILE, SESSION_FILE, ORDER_FILE)
 """A cable removes these, in that order, and then `SWITCH_FOLDER`."""
 
+_MODULE_FOLDERS = ("lib/", LOADER_FOLDER + "/")
+
 
 def is_module(path: str) -> bool:
-    return path.startswith(("lib/", LOADER_FOLDER + "/")) and path.endswith((".py", ".mpy"))
+    return path.startswith(_MODULE_FOLDERS) and path.endswith((".py", ".mpy"))
 
 
 def is_data(path: str) -> bool:
     return not is_module(path) and path not in (MAIN, FREEZE_MANIFEST, APP_FILE, BOARD_FILE)
+
+
+def has_forbidden_letter(path: bytes) -> bool:
+    return min(path) < ord(" ") or b"\\" in path or b":" in path

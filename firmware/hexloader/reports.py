@@ -4,7 +4,7 @@ A report is the outcome's state and app, the tile's hops, its unjoined faces wit
 length of its serial, the serial, and the reason. It crosses a face in one datagram or several.
 """
 
-from hexloader.transfer import CHUNK_BYTES, REQUEST
+from hexloader.transfer import REQUEST
 from hextile.compat import TYPE_CHECKING, const
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _REPORT = const(REQUEST | 4)
 _FIRST = const(1)
 _LAST = const(2)
 
+_CHUNK_BYTES = const(15)
 _MAX_REPORT_BYTES = const(512)
 # Any more are dropped, and a later round asks for them again.
 _MAX_WAITING = const(400)
@@ -62,7 +63,7 @@ class Reports:
             self.waiting.pop(0)
             self._receiver = None
             return self.send(parent, members) if self.waiting else True
-        start, self._sent = self._sent, self._sent + CHUNK_BYTES
+        start, self._sent = self._sent, self._sent + _CHUNK_BYTES
         kind = _REPORT | _FIRST * (start == 0) | _LAST * (self._sent >= len(report))
         receiver.face.send(bytes((kind,)) + report[start : self._sent])
         return False

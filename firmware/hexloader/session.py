@@ -4,12 +4,12 @@ from struct import pack
 
 from hexboot.handover import CALL_BEACON
 from hexloader import beacon, trust
-from hexloader.beacon import DONE, ENDED, FETCHING, HEARD, PARENT, SWITCHING, VERSION, WORKING
+from hexloader.beacon import DONE, ENDED, FETCHING, HEARD, PARENT, PREPARING, SWITCHING, WORKING
 from hexloader.calls import Calls
 from hexloader.coordinator import Coordinator
 from hexloader.echo import EchoWave
 from hexloader.outcome import JOINED
-from hexloader.page_store import PageStore
+from hexloader.page_store import FIRST_PAGE, PageStore
 from hexloader.reports import Reports, make_report
 from hexloader.transfer import REQUEST, Fetcher, Server
 from hexloader.update import Update
@@ -53,13 +53,13 @@ class Session:
         self._neighbours = neighbours
         self._members: list[Neighbour] = []
         self._hops = min(parent.hops + 1, 255) if parent else 0
-        self._phase = self._answered_phase = WORKING
+        self._phase, self._answered_phase = PREPARING, WORKING
         self._coordinator = None if parent else Coordinator(self.wave)
         self._calls = Calls(tile)
         self._is_to_call = calls
         self._store = store = PageStore()
-        self._fetcher = Fetcher(tile, store, self._hops)
-        self._servers = [Server(face, store) for face in tile.faces]
+        self._fetcher = Fetcher(tile)
+        self._servers = [Server(tile, each.face, store) for each in neighbours]
         self._reports = Reports()
         self._datagram = bytearray(MAX_DATA_BYTES)
         self._next_poll = Timer(tile)
@@ -91,29 +91,28 @@ class Session:
         has_news = False
         for neighbour in self._neighbours:
             face = neighbour.face
+            while face.blocks:
+                has_news |= self._fetcher.receive(neighbour, face.blocks.pop(0))
             length = face.receive(self._datagram)
             if not length:
                 continue
             datagram = self._datagram[:length]
             if datagram[0] < REQUEST:
                 has_news |= self._fetcher.receive(neighbour, datagram)
-            elif datagram[0] == REQUEST:
-                self._servers[face.index].receive(datagram)
-            else:
+            elif datagram[0] > REQUEST:
                 self._reports.receive(face.index, datagram)
                 has_news = True
+            elif not self.update.flags & SWITCHING:
+                # A switch moves the files that pages are read from.
+                self._servers[face.index].receive(datagram)
         return has_news
 
     def _send(self) -> None:
         self._fetcher.send()
         if self._reports.waiting and self._reports.send(self.wave.parent, self._members):
             self._next_poll.set(0)
-        # A switch moves the files that pages are read from.
-        if not self.update.flags & SWITCHING:
-            for face in self._tile.faces:
-                server = self._servers[face.index]
-                if server.is_asked and not face.is_sending():
-                    server.send()
+        for server in self._servers:
+            server.send()
 
     def _poll(self) -> None:
         self._next_poll.set(_REVIEW_MS)
@@ -123,8 +122,13 @@ class Session:
         if self._calls.are_on:
             self._calls.follow([each for each in outsiders if not self._has_met(each)])
             self.outcome.unjoined = self._calls.unjoined
-        if not self._coordinator:
+        if self._coordinator:
+            self.wave.overtake(members)
+            if self._phase == PREPARING and self.outcome.is_final():
+                self._phase = WORKING
+        else:
             self.wave.follow(members)
+            self._hops = min([self._hops] + [each.hops + 1 for each in members])
             self._phase = max([self._phase] + [min(each.phase, ENDED) for each in members])
         self._work()
         self._echo(outsiders)
@@ -135,17 +139,23 @@ class Session:
 
     def _work(self) -> None:
         update, members = self.update, self._members
-        update.is_needed = self._calls.are_on or any(each.flags & FETCHING for each in members)
+        fetching = [each for each in members if each.flags & FETCHING]
+        update.is_needed = any(each.parts >= FIRST_PAGE for each in fetching)
+        # The coordinator goes first, and calls again afterwards.
+        is_its_turn = self._coordinator or (self._phase > PREPARING and not self._calls.are_on)
+        update.may_switch = bool(is_its_turn) and not fetching
         for member in members:
             self.outcome.met |= 1 << member.face.index
         self._is_working = False
-        for is_waiting in update.steps:
-            self._is_working = not is_waiting
-            break
+        # A write to the flash would hold up the neighbours' packs.
+        if update.flags or not any(each.face.outgoing for each in members):
+            for is_waiting in update.steps:
+                self._is_working = not is_waiting
+                break
         if self._is_to_call and self._store.count:
             self._is_to_call = False
             self._calls.begin()
-        self._fetcher.choose_source(members)
+        self._fetcher.choose_source(members, self._hops)
 
     def _echo(self, outsiders: "list[Neighbour]") -> None:
         is_done = self.update.flags == DONE and not self._calls.are_on
@@ -164,8 +174,9 @@ class Session:
     def _show(self) -> None:
         wave = self.wave
         fields = [self.number >> 16, self.number & 0xFFFF, self._phase, wave.number, self._hops]
-        fields += [self._store.count, wave.tiles, wave.tiles_done, wave.percent]
-        shown = bytearray(pack(beacon.FORMAT, VERSION, 0, *fields))
+        fields += [self._store.count, self._fetcher.is_supplied]
+        fields += [wave.tiles, wave.tiles_done, wave.percent]
+        shown = bytearray(pack(beacon.FORMAT, beacon.VERSION, 0, *fields))
         for neighbour in self._neighbours:
             face = neighbour.face
             if self._calls.are_on and not face.heard:

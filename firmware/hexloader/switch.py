@@ -10,7 +10,7 @@ from hashlib import sha256
 
 from hexboot import handover
 from hexloader import files
-from hexloader.checksums import checksum_of, format_checksums, read_checksums
+from hexloader.checksums import lines_of
 from hexloader.manifest import belongs_to_app
 from hexloader.paths import CHECKSUMS_FILE, JOURNAL_FILE, SWITCH_FOLDER
 from hexloader.plan import Plan, backup_name, hiding_folders, paths_to_check
@@ -37,7 +37,7 @@ class Switch:
     def __init__(self, app: "App", store: "PageStore") -> None:
         self._app = app
         self._store = store
-        self._old = read_checksums()
+        self._old = store.installed()
         self._new = {entry for entry in self._old if handover.is_fixed(entry[0])}
         self._hashes: dict[str, str] = {}
         self._moves: list[tuple[str, str]] = []
@@ -47,21 +47,25 @@ class Switch:
         for path in self._app.files:
             self._hashes[path] = yield from _hash_of(self._pages_for(path))
         new = set(self._hashes.items())
-        if checksum_of(format_checksums(new)) != self._app.sha256:
+        if (yield from _hash_of(lines_of(new))) != self._app.sha256:
             raise ValueError("the app's SHA-256 is wrong")
+        old = {entry for entry in self._old - self._new if belongs_to_app(entry[0])}
         self._new |= new
-        old = {entry for entry in self._old if belongs_to_app(entry[0])}
         present = {}
-        for path in paths_to_check(old, new):
-            yield
-            if files.exists(path) and not files.is_folder(path) and belongs_to_app(path):
+        # Most of these are not there, and one listing says so far sooner than a search for each.
+        listed = {path.lower() for path, _ in files.paths_under("lib")}
+
+        def may_exist(path: str) -> bool:
+            return not path.startswith("lib/") or path.lower() in listed
+
+        for path in filter(may_exist, paths_to_check(old, new)):
+            if files.is_file(path) and belongs_to_app(path):
                 present[path] = yield from _hash_of(files.pages_of(path))
         plan = Plan(old, new, present)
         self._write = plan.write
         self._discard = plan.remove + [path for path in plan.write if path in plan.ours]
-        folders = list(
-            filter(self._is_folder_in_the_way, plan.write + hiding_folders(self._hashes))
-        )
+        wanted = filter(may_exist, plan.write + hiding_folders(self._hashes))
+        folders = list(filter(self._is_folder_in_the_way, wanted))
         # A folder takes its files along.
         self._back_up = folders + [p for p in plan.back_up if p.rpartition("/")[0] not in folders]
         self.blocks = sum(len(self._app.files[path]) or 1 for path in plan.write)
@@ -69,10 +73,11 @@ class Switch:
 
     def prepare(self, state_files: "dict[str, bytes]") -> "Iterator[None]":
         """Write the new files and the loader's `state_files` aside, and list the renames."""
-        files.write(_OLD_CHECKSUMS, format_checksums(self._old))
+        files.write_pieces(_OLD_CHECKSUMS, lines_of(self._old))
         yield
-        files.write(_NEW_CHECKSUMS, format_checksums(self._new))
+        files.write_pieces(_NEW_CHECKSUMS, lines_of(self._new))
         yield
+        yield from self._store.copy_pages_in(self._discard + self._back_up)
         moves = self._moves
         for path in self._discard + list(filter(files.exists, state_files)):
             moves.append((path, self._aside()))
@@ -96,11 +101,13 @@ class Switch:
         files.write(JOURNAL_FILE, json.dumps(self._moves).encode())
         yield
         # Both apps' files are ours for now, in case a cable comes next.
-        files.write(CHECKSUMS_FILE, format_checksums(self._old | self._new))
+        files.write_pieces(CHECKSUMS_FILE, lines_of(self._old | self._new))
+        needed_folders = {path.rpartition("/")[0] for path in self._app.files}
         for path, to in self._moves:
             yield
             files.move(path, to)
-            _tidy_above(path)
+            if path.rpartition("/")[0] not in needed_folders:
+                _tidy_above(path)
 
     def _pages_for(self, path: str) -> "Iterator[bytes]":
         return (self._store.page(number) for number in self._app.files[path])

@@ -1,13 +1,13 @@
 """One tile's own way through an update: fetch it, check it, and switch to it for a trial."""
 
 from hexboot import handover
-from hexloader import files, switch, trust
+from hexloader import files, packs, switch, trust
 from hexloader.beacon import DONE, FETCHING, SWITCHING
 from hexloader.compatibility import apps_for_this_tile, incompatibility_of
 from hexloader.header import HEADER_BYTES, MAX_MANIFEST_BYTES, Header
 from hexloader.manifest import Manifest, name_of
 from hexloader.outcome import FAILED, ON_TRIAL, SKIPPED, UNCHANGED
-from hexloader.page_store import FIRST_PAGE
+from hexloader.page_store import FIRST_PAGE, HEADER, MANIFEST
 from hexloader.paths import OFFER_FILE, ORDER_FILE
 from hextile.compat import TYPE_CHECKING, const
 from hextile.storage import MAP_FILE
@@ -42,7 +42,8 @@ class Update:
     Attributes:
         flags: `FETCHING`, `SWITCHING` or `DONE`.
         app_names: From the manifest.
-        is_needed: Set by the session while a neighbour is still called, or still fetches.
+        is_needed: Set by the session while a neighbour fetches pages.
+        may_switch: Set by the session once no tile is to go first, or needs this one.
         wants_restart: Whether the new app is in place for its trial.
     """
 
@@ -51,8 +52,9 @@ class Update:
     ) -> None:
         self.flags = FETCHING
         self.app_names: list[str] = []
-        self.is_needed = self.wants_restart = False
+        self.is_needed = self.may_switch = self.wants_restart = False
         self.steps = self._run()
+        self._offer = b""
         self._store = store
         self._source = source
         self._outcome = outcome
@@ -69,8 +71,15 @@ class Update:
         outcome = self._outcome
         try:
             header = yield from self._get_header()
+            # The neighbours are called now, and start their loaders meanwhile.
+            yield None
             manifest = yield from self._get_manifest(header)
-            yield from self._get_pages(manifest)
+            # After its trial a tile looks for its pages only if a neighbour needs them.
+            while outcome.is_final() and not self.is_needed:
+                self.flags = DONE
+                yield _WAITING
+            self.flags = FETCHING
+            yield from self._get_pages(manifest, header.manifest_name)
             self.flags = 0
             if not outcome.is_final():
                 yield from self._take(header, manifest)
@@ -87,58 +96,68 @@ class Update:
             if not header.data:
                 raise ValueError("it has no update to pass on")
         else:
-            header = Header((yield from self._fetch(HEADER_BYTES, lambda _: True)))
+            record = yield from self._fetch([HEADER], _is_header)
+            header = Header(packs.part_in(record))
             if refusal := trust.refusal_to(header):
                 raise ValueError(refusal)
         if not 0 < header.manifest_bytes <= MAX_MANIFEST_BYTES:
             raise ValueError("the manifest is too large")
-        self._store.add(header.data)
+        self._store.add_head(packs.make_record(header.data))
         return header
 
     def _get_manifest(self, header: Header) -> "Generator[bool, None, Manifest]":
-        def is_valid(text: bytes) -> bool:
+        def is_valid(record: bytes) -> bool:
+            text = packs.part_in(record, header.manifest_bytes)
             return files.digest(text) == header.manifest_digest
 
         text = files.read(ORDER_FILE if self._source == ORDER_FILE else OFFER_FILE, HEADER_BYTES)
-        if not is_valid(text):
-            text = yield from self._fetch(header.manifest_bytes, is_valid)
-        self._store.add(text)
+        if files.digest(text) == header.manifest_digest:
+            record = packs.make_record(text)
+        else:
+            record = yield from self._fetch([MANIFEST], is_valid)
+            text = packs.part_in(record, header.manifest_bytes)
+        self._store.add_head(record)
+        # Joined now, while the heap still has large gaps.
+        self._offer = header.data + text
         manifest = Manifest(text)
         self.app_names = [app.name for app in manifest.apps]
         return manifest
 
-    def _get_pages(self, manifest: Manifest) -> "Steps":
+    def _get_pages(self, manifest: Manifest, manifest_name: str) -> "Steps":
         """Get every app's, since a neighbour may need what this tile does not."""
         store = self._store
-        yield from store.scan(manifest, not self._outcome.is_final())
-        _require_room(sum(not store.has(name) for name in manifest.names))
-        for name, size in zip(manifest.names, manifest.sizes):  # noqa: B905
-            if store.has(name):
-                store.count += 1
-            else:
-                store.add((yield from self._fetch(size, _is_named(name))))
+
+        def is_valid(pack: bytes) -> bool:
+            names = []
+            for name, start, end in packs.records_in(pack):
+                if name not in manifest.names or name_of(packs.part_in(pack[start:end])) != name:
+                    return False
+                names.append(name)
+            return manifest.names[store.count - FIRST_PAGE] in names
+
+        yield from store.scan(manifest, manifest_name)
+        _require_room(len(store.lacking()))
+        while parts := store.lacking():
+            store.add_pack((yield from self._fetch(parts, is_valid)))
 
     def _fetch(
-        self, size: int, is_valid: "Callable[[bytes], bool]"
+        self, parts: "list[int]", is_valid: "Callable[[bytes], bool]"
     ) -> "Generator[bool, None, bytes]":
         fetcher = self._source
         if isinstance(fetcher, str):
             raise ValueError("it no longer holds the whole update")
         for _ in range(_MAX_ATTEMPTS):
-            fetcher.want(size)
-            received = -1
-            while len(self._store.arriving) < size:
-                if fetcher.received != received:
-                    received = fetcher.received
+            fetcher.want(parts)
+            self._stall_timer.set(_STALL_MS)
+            while not fetcher.pack:
+                if fetcher.is_supplied:
                     self._stall_timer.set(_STALL_MS)
                 elif self._stall_timer.expired():
-                    fetcher.want(0)
+                    fetcher.want([])
                     raise ValueError("no neighbour could pass the update on")
                 yield _WAITING
-            part = bytes(self._store.arriving)
-            fetcher.want(0)
-            if is_valid(part):
-                return part
+            if len(fetcher.pack) > packs.HEAD_BYTES and is_valid(fetcher.pack):
+                return fetcher.pack
         raise ValueError("a part of the update keeps arriving damaged")
 
     def _take(self, header: Header, manifest: Manifest) -> "Steps":
@@ -150,11 +169,10 @@ class Update:
         outcome.app = manifest.apps.index(app)
         change = switch.Switch(app, self._store)
         yield from change.make_plan()
-        # A game's tile then takes its saved game for ended.
-        files.remove(MAP_FILE)
         state_files = trust.anti_rollback_files(header)
-        state_files[OFFER_FILE] = self._store.offer()
+        state_files[OFFER_FILE] = self._offer
         if self._source == OFFER_FILE or not change.has_changes:
+            _end_the_game()
             for path, content in state_files.items():
                 if files.read(path) != content:
                     files.write(path, content)
@@ -162,8 +180,9 @@ class Update:
             return
         _require_room(change.blocks)
         yield from change.prepare(state_files)
-        while self.is_needed:
+        while not self.may_switch:
             yield _WAITING
+        _end_the_game()
         self.flags = SWITCHING
         yield from change.apply()
         outcome.save(ON_TRIAL)
@@ -183,8 +202,13 @@ class Update:
         return None
 
 
-def _is_named(name: str) -> "Callable[[bytes], bool]":
-    return lambda page: name_of(page) == name
+def _end_the_game() -> None:
+    """Without its map, a tile takes its saved game for ended."""
+    files.remove(MAP_FILE)
+
+
+def _is_header(record: bytes) -> bool:
+    return len(packs.part_in(record)) == HEADER_BYTES
 
 
 def _require_room(blocks: int) -> None:

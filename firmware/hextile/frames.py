@@ -14,6 +14,7 @@ from hextile.constants import MAX_DATA_BYTES
 DATAGRAM = const(3)  # The data, then a sequence number.
 ACK = const(4)  # That number alone.
 NOTE = const(5)  # From one tile's `Group` to the next. It may be a byte longer than a datagram.
+BLOCK = const(6)  # Only between loaders. More bytes follow it.
 
 KIND_SHIFT = const(5)
 HEADER_BYTES = const(2)

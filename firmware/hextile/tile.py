@@ -24,10 +24,12 @@ class Tile(Random):
         serial: Bytes that no other tile has.
         colors: What the six lights show.
         woke: True during the first loop after a sleep.
+        airtime_ms: How long the longest datagram takes on this tile's links.
         heartbeat_ms: How often each face repeats its value.
         expiry_ms: The silence after which a neighbour counts as gone, at the next heartbeat.
     """
 
+    airtime_ms: int
     open_file: "Callable[[str, str], Any] | None" = None
     """The port's `open`, if it has flash. The runtime's own code does no other I/O."""
     group: "Any" = None

@@ -58,9 +58,9 @@ class Row(Stage):
     def said_of(self, tile):
         return str(self.spreads[-1].reports[self.tiles[tile].serial.hex()])
 
-    def has_true_records(self):
+    def has_true_records(self, *tiles):
         """Whether each lists every module, and has the hash of every file that it lists."""
-        for files in (tile.files for tile in self.tiles):
+        for files in (tile.files for tile in tiles or self.tiles):
             listed = [
                 (line[66:], line[:64]) for line in files[CHECKSUMS_FILE].decode().splitlines()
             ]

@@ -30,11 +30,12 @@ def boot_after_a_cut(stage, app, write):
     table.run(0.3)
     booted = tile.firmware.name
     assert tile.machine, write
-    assert stage.has_true_records(), write
+    assert stage.has_true_records(tile), write
     assert booted == "new" or code_on(tile) == old_code, write
     table.put(tile)
     assert stage.spread().is_complete, write
     assert stage.runs("new"), write
+    assert stage.has_true_records(), write
     return booted
 
 

@@ -5,25 +5,29 @@ from random import Random
 import pytest
 
 from hexboot import handover
+from hexloader import packs
 from hexloader.header import HEADER_BYTES
+from hexloader.manifest import name_of
 from hexsim import Observer
 from hextile import BLUE, CYAN, GREEN
-from hextile.frames import DATAGRAM
+from hextile.frames import BLOCK
 
 
 class Traffic(Observer):
-    """The data in each datagram that one tile sends, less the resends."""
+    """The chunks of packs that one tile sends, in blocks."""
 
     def __init__(self, table, tile):
-        self.tile, self.data, self.last = tile, bytearray(), {}
+        self.tile, self.data, self.blocks = tile, bytearray(), 0
         table.observers.append(self)
 
     def sent(self, tile, face, frame, start_us, end_us):
-        # Sequence number 0 is never delivered.
-        is_data = frame[1] >> 5 == DATAGRAM and frame[-5]
-        if tile is self.tile and is_data and self.last.get(face) != frame:
-            self.last[face] = frame
-            self.data += frame[3:-5]
+        if tile is self.tile and frame[1] >> 5 == BLOCK:
+            self.blocks += 1
+            self.data += frame[14:]
+
+    def parts(self):
+        records = packs.records_in(data := bytes(self.data))
+        return [packs.part_in(data[start:end], 1 << 14) for _, start, end in records]
 
 
 def gesture(tile, clicks=4, hold_s=3.2):
@@ -50,9 +54,9 @@ def test_every_tile_gets_the_app_and_is_listed(setup, row):
 
 def test_the_lights_show_progress(row):
     stage = row(2)
-    stage.start()
+    stage.start("slices")
     seen = {}
-    stage.table.run_until(lambda: seen.setdefault(stage.tiles[1].lights) or stage.runs("new"))
+    stage.table.run_until(lambda: seen.setdefault(stage.tiles[1].lights) or stage.runs("slices"))
     assert len({lights.count(BLUE) for lights in seen}) >= 3
     assert [lights[0] for lights in seen if lights in ((CYAN,) * 6, (GREEN,) * 6)] == [CYAN, GREEN]
 
@@ -95,23 +99,81 @@ def test_only_changed_pages_travel(row, sketch, folder):
     traffic = Traffic(stage.table, stage.tiles[0])
     stage.spread("second/big.py")
     assert stage.tiles[1].files["song.bin"] == content
-    # The page, the three lines, the header and manifest, and the header again after the trial.
-    changed = 600 + len(stage.tiles[1].files[handover.APP_FILE])
-    assert len(traffic.data) == changed + len(stage.tiles[1].files["hextile.offer"]) + HEADER_BYTES
+    files = stage.tiles[1].files
+    header, manifest = files["hextile.offer"][:HEADER_BYTES], files["hextile.offer"][HEADER_BYTES:]
+    assert set(traffic.parts()) == {header, manifest, files[handover.APP_FILE], content[4096:]}
     del traffic.data[:]
     stage.spread("second/big.py")
     assert stage.said_of(1) == "has big already"
-    assert len(traffic.data) == HEADER_BYTES
+    assert {len(part) for part in traffic.parts()} == {HEADER_BYTES}
 
 
-def test_a_page_is_passed_on_before_it_is_whole(row, sketch, folder):
-    sketch("long/long.py", "SONG = 'song.bin'")
-    (folder / "long/song.bin").write_bytes(song := Random(2).randbytes(2000))
+def test_pages_stay_deflated_at_every_hop_and_travel_in_full_blocks(row, sketch, folder):
+    sketch("long/long.py", "SONG = 'song.txt'")
+    (folder / "long/song.txt").write_bytes(song := Random(2).randbytes(20_000).hex().encode())
     stage = row(3)
-    first, second = (Traffic(stage.table, tile) for tile in stage.tiles[:2])
+    hops = [Traffic(stage.table, tile) for tile in stage.tiles[:2]]
     stage.start("long/long.py")
-    assert stage.table.run_until(lambda: song[:30] in second.data)
-    assert song[-30:] not in first.data
+    assert stage.table.run_until(lambda: song[:4096] in hops[1].parts())
+    assert song[-100:] not in b"".join(hops[0].parts())
+    stage.finish()
+    assert stage.tiles[2].files["song.txt"] == song
+    for traffic in hops:
+        assert len(traffic.data) < 0.65 * len(song)
+        assert len(traffic.data) / traffic.blocks > 200
+
+
+def test_a_page_that_does_not_deflate_takes_one_block_of_flash(row, sketch, folder):
+    sketch("noise/noise.py", "SONG = 'song.bin'")
+    (folder / "noise/song.bin").write_bytes(Random(3).randbytes(3 * 4096))
+    stage = row(2)
+    stage.spread("noise/noise.py")
+    assert stage.runs("noise")
+    for tile in stage.tiles:
+        assert max(len(data) for path, data in tile.files.items() if "pages/" in path) == 4096
+
+
+@pytest.mark.parametrize("link", ["ir", "ir-raw"])
+def test_it_crosses_infrared_in_datagrams(link, row):
+    stage = row(3, link=link)
+    traffic = Traffic(stage.table, stage.tiles[0])
+    progress = stage.start()
+    stage.finish(400)
+    assert stage.runs("new")
+    assert progress.is_complete
+    assert not traffic.blocks
+
+
+@pytest.mark.parametrize("fault", ["corrupt", "garble", "truncate", "duplicate", "burst"])
+def test_damaged_blocks_are_asked_for_again(fault, row):
+    stage = row(2, faults={fault: 0.1, "jitter_ms": 5})
+    assert stage.spread("slices").is_complete
+    assert stage.runs("slices")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hops_are_the_distance_from_the_cable(seed, row):
+    stage = row(0, layout="hex:2", seed=seed, faults={"loss": 0.1})
+    reports = stage.spread().reports
+    q, r = stage.tiles[0].cell
+    for tile in stage.tiles:
+        steps = tile.cell[0] - q, tile.cell[1] - r
+        assert reports[tile.serial.hex()].hops == max(*map(abs, steps), abs(sum(steps)))
+
+
+def test_no_tile_switches_before_the_cabled_one_has_had_its_trial(row):
+    stage = row(2)
+    cabled, other = stage.tiles
+    progress = stage.start()
+    assert stage.table.run_until(lambda: b"trial" in cabled.files[handover.STAGE_FILE])
+    stage.table.run(0.3)
+    cabled.reboot()
+    stage.finish()
+    assert stage.apps() == ["old", "old"]
+    assert other.boots == 3
+    assert not any(path.startswith("hextile.switch") for path in other.files)
+    assert progress.has_ended
+    assert stage.said_of(0).endswith("the tile restarted")
 
 
 def test_a_stray_tile_changes_nobody_even_after_a_spread_of_its_own(row):
@@ -125,15 +187,16 @@ def test_a_stray_tile_changes_nobody_even_after_a_spread_of_its_own(row):
     assert [tile.boots for tile in stage.tiles[1:]] == [1, 1]
 
 
-@pytest.mark.parametrize(("moment", "app"), [("called", "old"), ("failed", "old"), (None, "new")])
+@pytest.mark.parametrize(
+    ("moment", "app"), [("called", "old"), ("failed", "old"), ("passed", "new")]
+)
 def test_a_cabled_tile_that_loses_power_does_not_spread_again(moment, app, row):
     stage = row(2)
     stray = stage.table.lift(stage.tiles[0].cell)
-    progress = stage.start()
-    if moment:
-        assert stage.table.run_until(lambda: moment.encode() in stray.files[handover.STAGE_FILE])
-    else:
-        assert stage.table.run_until(lambda: progress.status != "calling the tiles")
+    stage.start()
+    assert stage.table.run_until(lambda: moment.encode() in stray.files[handover.STAGE_FILE])
+    if moment == "passed":
+        stage.table.run(0.5)
     stray.reboot()
     stage.table.put(stray)
     stage.finish()
@@ -228,3 +291,20 @@ def test_no_file_of_a_users_is_lost(row):
         "diary.txt": b"dear",
         "notes.txt": b"by the app",
     }
+
+
+def test_a_gesture_offers_the_pages_that_the_first_release_kept(row):
+    stage = row(2)
+    missing = stage.table.lift(stage.tiles[1].cell)
+    stage.spread()
+    flash = stage.tiles[0].board.flash
+    for path in stage.tiles[0].files:
+        if path.endswith(packs.SUFFIX):
+            flash.remove(path)
+    # It kept a data file's pages bare, and had no packs.
+    flash.install({f"hextile.pages/{name_of(b'as flashed')}": b"as flashed", "notes.txt": b"x"})
+    stage.table.put(missing)
+    gesture(stage.tiles[0])
+    stage.table.run(5)
+    stage.finish()
+    assert stage.apps() == ["new", "new"]

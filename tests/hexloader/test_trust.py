@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hexboot.handover import is_fixed
 from hexloader import header
 from hexloader.manifest import Manifest, belongs_to_app
-from hexloader.paths import OPEN_FILE, ORDER_FILE
+from hexloader.paths import OFFER_FILE, OPEN_FILE, ORDER_FILE
 from hexsim import InputError, Observer
 from hextools.spreading.keys import read_key
 
@@ -51,7 +51,7 @@ def test_the_right_key_updates_and_never_crosses_a_face(row, folder):
     assert stage.spread(key="one.key").is_complete
     assert stage.runs("new")
     secret = read_key(folder / "one.key")
-    assert b"apps" in tap.data
+    assert stage.tiles[1].files[OFFER_FILE][: header.HEADER_BYTES] in tap.data
     assert not any(secret[start : start + 6] in tap.data for start in range(len(secret) - 6))
 
 

@@ -16,6 +16,7 @@ from simpy.events import NORMAL, EventCallbacks
 
 from hexsim.board.buses import Transfer
 from hexsim.network.faults import Faults, Noise, combined
+from hextile.constants import MAX_FEED_BYTES
 
 Tile = TypeVar("Tile")
 _Heard = TypeVar("_Heard", contravariant=True)
@@ -196,6 +197,9 @@ class Network(Generic[Tile]):
             self.frames_sent += 1
             for listener in listeners:
                 listener.sent(station.tile, wire.face, frame, start_us, end_us)
+            if len(frame) > MAX_FEED_BYTES:
+                self._carry_in_pieces(wire, peer, frame, now_us, start_us)
+                continue
             copies = 1
             if is_noisy or wire.cut or wire.faults:
                 frame, copies, end_us = self._disturb(wire, frame, end_us)
@@ -211,6 +215,20 @@ class Network(Generic[Tile]):
             if copies > 1:
                 batch.append(batch[-1])
         return last_us
+
+    def _carry_in_pieces(
+        self, wire: Wire[Tile], peer: Wire[Tile], frame: bytes, now_us: int, start_us: int
+    ) -> None:
+        """A long frame arrives bit by bit, so a tile that is busy meanwhile may lose some of it."""
+        earliest_us = max(start_us, wire.arrives_us)
+        frame, copies, end_us = self._disturb(wire, frame, wire.free_us)
+        data = frame * copies
+        for start in range(0, len(data), MAX_FEED_BYTES):
+            end = min(start + MAX_FEED_BYTES, len(data))
+            at_us = max(end_us - (len(data) - end) * self.profile.byte_us, earliest_us)
+            arrival: _Arrival[Tile] = _Arrival(self._on_arrival, at_us)
+            arrival.frames.append((wire, peer, data[start:end]))
+            self._env.schedule(arrival, NORMAL, at_us - now_us)
 
     def report(self, wire: Wire[Tile], reason: str) -> None:
         self.harm[reason] += 1

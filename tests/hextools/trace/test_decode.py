@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hexboot import handover, monitor_request
 from hexsim import Observer, Table
-from hextile.frames import ACK, DATAGRAM, seal
+from hextile.frames import ACK, BLOCK, DATAGRAM, seal
 from hextile.sleep_states import CALM
 from hextools.checks.readout import Readout
 from hextools.monitor.listener import Listener
@@ -259,6 +259,8 @@ def test_the_loaders_frames_are_named(is_game):
     assert decode(handover.CALL, is_game) == Decoded("loader", (("frame", "call"),), b"lo")
     datagram = decode(sealed(b"\x05part\x09", DATAGRAM, handover.RULES_ID), is_game)
     assert datagram == Decoded("loader", (("frame", "datagram"), ("sequence", "9")), b"\x05part")
+    block = decode(sealed(b"\x04crc!", BLOCK, handover.RULES_ID) + b"part", is_game)
+    assert block == Decoded("loader", (("frame", "block"),), b"part")
 
 
 def test_what_is_not_one_whole_frame_is_garbage():

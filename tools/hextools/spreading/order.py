@@ -1,15 +1,17 @@
 """The files that make a cabled tile try an app, and then spread it."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from hexboot.handover import ASKED, STAGE_FILE
 from hexbuild.errors import InputError
 from hexbuild.firmware import Firmware
+from hexloader import packs
 from hexloader.checksums import checksum_of
 from hexloader.header import make_header
-from hexloader.manifest import AI_TILE, ANY_TILE, BOARD_TILE, name_of
-from hexloader.paths import ORDER_FILE, PAGES_FOLDER, is_module
+from hexloader.manifest import AI_TILE, ANY_TILE, BOARD_TILE
+from hexloader.paths import ORDER_FILE, is_module
 from hextools.boards import Board
 from hextools.games.ais import is_ai_app
 from hextools.games.registry import games_of
@@ -52,10 +54,24 @@ def order_files(
         for page in pages_in(content)
     }
     return {
-        **{f"{PAGES_FOLDER}/{name_of(page)}": page for page in pages if page not in held},
+        **dict(_pack_files([manifest, *(page for page in pages if page not in held)])),
         ORDER_FILE: make_header(manifest, issued_ms, secret) + manifest,
         STAGE_FILE: f"{ASKED}\n".encode(),
     }
+
+
+def _pack_files(parts: list[bytes]) -> Iterator[tuple[str, bytes]]:
+    records = list(map(_record_of, parts))
+    while records:
+        pack = packs.make_pack(records)
+        del records[: len(list(packs.records_in(pack)))]
+        yield packs.file_for(pack)
+
+
+def _record_of(part: bytes) -> bytes:
+    deflated = zlib.compress(part, level=9, wbits=-packs.WINDOW_BITS)
+    is_worth_it = len(deflated) + packs.HEAD_BYTES <= len(part)
+    return packs.make_record(part, deflated if is_worth_it else b"")
 
 
 def _builds(

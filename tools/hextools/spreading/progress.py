@@ -44,7 +44,7 @@ class Report:
             return f"was left alone: {self.detail}"
         if self.state == FAILED:
             return f"failed: {self.detail}"
-        return "failed: it was lifted, cut off or restarted before it said how it went"
+        return "failed: it or the cabled tile was lifted, cut off or restarted too soon"
 
 
 class Progress:

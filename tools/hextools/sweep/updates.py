@@ -31,7 +31,7 @@ _EPISODES = {
     Mishaps.stranger: 0,
 }
 _FLASH_S = 0.3
-_ROUGH_S = 12
+_ROUGH_S = 8
 # A sleep that rough play began has set in by then.
 _WAKE_S = 25
 # Long enough for every wait in the loader to run out.
@@ -86,7 +86,7 @@ def draw_update(base: Scenario, seed: int, attempt: int = 0) -> Scenario:
     rough = [action.changed(at=round(action.at + _FLASH_S, 3)) for action in mishaps.actions]
     rough = switched_by_number(rough, cells)
     if random.random() < 0.2:
-        rough.append(spread.changed(at=round(random.uniform(_FLASH_S, 6), 3)))
+        rough.append(spread.changed(at=round(random.uniform(_FLASH_S, 4), 3)))
     script += [
         spread,
         actions.Click(at=_WAKE_S, tiles=cells),

@@ -8,6 +8,7 @@ from hexboot import handover, monitor_request
 from hextile.cluster.advert import ADVERT_BYTES
 from hextile.frames import (
     ACK,
+    BLOCK,
     DATAGRAM,
     HEADER_BYTES,
     KIND_SHIFT,
@@ -56,6 +57,8 @@ def decode(frame: bytes, is_game: bool = False) -> Decoded:
     """Take any bytes. `is_game` says that their sender is a game's board tile or AI tile."""
     payload = bytearray()
     rules_id = find_frame(bytearray(frame), payload)
+    if rules_id == handover.RULES_ID and frame[1] >> KIND_SHIFT == BLOCK:
+        return Decoded("loader", (("frame", "block"),), frame[len(payload) :])
     if rules_id == NO_FRAME or payload != frame:
         return Decoded("garbage", (), b"")
     if 0 <= rules_id <= _MOST_APP_RULES_ID or rules_id in _SERVICES:
