@@ -1,4 +1,4 @@
-"""The game in examples/snort, which docs/writing-a-game.md describes, plugs in from outside."""
+"""The game in examples/snort, which the manual describes, plugs in from outside."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Holds what docs/blinklib.md says of hextile, and the advice that it gives."""
+"""Holds what docs/how-to/port-from-blinklib.md says of hextile, and the advice that it gives."""
 
 from types import SimpleNamespace
 

@@ -1,4 +1,4 @@
-"""The phases that a tile goes through. docs/protocol.md has the diagram."""
+"""The phases that a tile goes through. docs/internals/protocol.md has the diagram."""
 
 from hextile.compat import const
 

@@ -1,4 +1,4 @@
-"""The tiles that are connected now, as one group. docs/group.md says what holds, and when."""
+"""The tiles that are connected now, as one group. See docs/how-to/coordinate-a-group.md."""
 
 from hextile.compat import TYPE_CHECKING, buffer, const
 from hextile.constants import ALL_FACES

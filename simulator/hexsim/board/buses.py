@@ -61,7 +61,7 @@ class Buses:
             return self.unanswered[1]
         return (
             f"{self.unanswered[1]}; the tile has no devices, so list them under [[devices]] in a "
-            "scenario and give that in place of the sketch (see docs/devices.md)"
+            "scenario and give that in place of the sketch (see docs/how-to/wire-a-device.md)"
         )
 
     def spend(self, us: float) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The move on three tiles in docs/protocol.md is what the firmware really does."""
+"""The move on three tiles in docs/internals/protocol.md is what the firmware really does."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ from hextile.cluster.game_advert import BARRIER, MOVE, read_wide
 from hextile.frames import unseal
 from hextools.checks.readout import Version
 
-PAGE = Path(__file__).parents[3] / "docs" / "protocol.md"
+PAGE = Path(__file__).parents[3] / "docs/internals/protocol.md"
 
 CLAIM = """
 from hexgames.board_app import BoardApp

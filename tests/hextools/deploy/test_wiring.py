@@ -18,12 +18,12 @@ def test_the_docs_are_current(name):
     board = find_board(name)
     # The page gives the first wiring of a Pico as its one difference from the second.
     table = pin_table(board).replace("| GP26 | GP27 |", "| GP26 | GP19 |")
-    assert table in (DOCS / "boards.md").read_text(encoding="utf-8")
+    assert table in (DOCS / "how-to/flash-a-board.md").read_text(encoding="utf-8")
     assert drawing(board) == (DOCS / "wiring" / f"{name}.svg").read_text(encoding="utf-8")
 
 
 def test_the_board_file_in_the_docs_is_valid_and_its_name_stays_text(tmp_path):
-    page = (DOCS / "boards.md").read_text(encoding="utf-8")
+    page = (DOCS / "how-to/flash-a-board.md").read_text(encoding="utf-8")
     (tmp_path / "a&b.py").write_text(re.search("```python\n(.*?)```", page, re.S)[1], "utf-8")
     svg = ElementTree.fromstring(drawing(find_board(str(tmp_path / "a&b.py"))))
     assert {"a&b, from above", "GP13"} <= set(svg.itertext())

@@ -227,7 +227,7 @@ def test_a_mind_goes_only_on_ai_tiles(tmp_path):
 
 
 def test_the_minds_in_the_docs_move(tmp_path):
-    page = (ROOT / "docs/writing-a-mind.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/how-to/write-an-ai.md").read_text(encoding="utf-8")
     ticks = []
     for block in page.split("```python\n")[1:]:
         (tmp_path / "mind.py").write_text(block.split("```")[0])
@@ -237,7 +237,7 @@ def test_the_minds_in_the_docs_move(tmp_path):
 
 
 def test_a_newcomers_path_works_as_the_docs_give_it(tmp_path, run_hextile):
-    page = (ROOT / "docs/writing-a-mind.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/how-to/write-an-ai.md").read_text(encoding="utf-8")
     first, change, *rest = page.split("```sh\n")[1].split("```")[0].splitlines()
     assert run_hextile(*shlex.split(first)[1:], cwd=tmp_path).returncode == 0
     folder = tmp_path / change.removeprefix("cd ")

@@ -1,4 +1,4 @@
-"""How fast each chip runs MicroPython at its usual clock. docs/figures.md has the sources."""
+"""How fast each chip runs MicroPython at its usual clock; see docs/reference/figures.md."""
 
 from typing import NamedTuple
 

@@ -147,7 +147,7 @@ def _with_radio(board: BoardSpec, refusal: str | None = None) -> BoardSpec:
     return replace(board, pins=pins, modules=_RADIO_MODULES.split())
 
 
-# docs/budgets.md says where these heaps come from.
+# docs/how-to/check-a-budget.md says where these heaps come from.
 _PICO_W = replace(
     _with_radio(_PICO, "its radio, which cannot start, as the faces take every state machine"),
     heap_bytes=188_000,

@@ -67,7 +67,7 @@ class WorstTick:
 
 @dataclass(frozen=True)
 class AppFigures:
-    """docs/budgets.md defines each figure.
+    """docs/how-to/check-a-budget.md defines each figure.
 
     Attributes:
         variables: The bytes that each variable holds, by its path, most first.

@@ -1,1 +1,1 @@
-"""Tries every order of events on three or four tiles. docs/exploring.md has the method."""
+"""Tries every order of events on three or four tiles. docs/internals/explorer.md has the method."""

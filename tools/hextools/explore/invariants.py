@@ -17,7 +17,7 @@ _WAITS = (tiles.wait_quietly, *TIMEOUTS.values())
 
 
 class InvariantError(Exception):
-    """The firmware did what docs/protocol.md says that it does not."""
+    """The firmware did what docs/internals/protocol.md says that it does not."""
 
 
 class InvariantChecker:

@@ -55,7 +55,7 @@ class TickTimes:
 
 @dataclass
 class Figures:
-    """One app on one board, over all its boots. docs/bare-board.md defines each."""
+    """One app on one board, over all its boots. docs/how-to/run-on-a-bare-board.md defines each."""
 
     heap_bytes: int = 0
     allocated_after_boot_bytes: int = 0

@@ -46,7 +46,7 @@ class SweepSetup(Section):
 
 
 class Scenario(TableSetup):
-    """The keys are those of the file; see docs/scenarios.md."""
+    """The keys are those of the file; see docs/how-to/write-a-scenario.md."""
 
     format: Annotated[int, BeforeValidator(_known_format)] = FORMAT
     description: str = ""

@@ -49,7 +49,7 @@ class TileSetup(Section):
 
 
 class TableSetup(Section):
-    """The keys are those of a scenario file; see docs/scenarios.md."""
+    """The keys are those of a scenario file; see docs/how-to/write-a-scenario.md."""
 
     firmware: str | None = None
     game: str | None = None

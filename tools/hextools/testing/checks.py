@@ -1,4 +1,4 @@
-"""The fixtures that judge a whole run; see docs/testing.md."""
+"""The fixtures that judge a whole run; see docs/how-to/test-with-pytest.md."""
 
 from collections.abc import Sequence
 from dataclasses import replace

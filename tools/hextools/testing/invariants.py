@@ -1,4 +1,4 @@
-"""Lets an invariant be excused while a table settles; see docs/testing.md."""
+"""Lets an invariant be excused while a table settles; see docs/how-to/test-with-pytest.md."""
 
 import math
 from collections.abc import Callable, Iterable

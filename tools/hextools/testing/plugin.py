@@ -1,4 +1,4 @@
-"""Fixtures for testing firmware; see docs/testing.md.
+"""Fixtures for testing firmware; see docs/how-to/test-with-pytest.md.
 
 pytest loads this in every project where hextile is installed, so it imports next to nothing until
 a fixture is used.

@@ -1,4 +1,4 @@
-"""Hypothesis strategies; see docs/testing.md. Nothing else in hextile imports Hypothesis."""
+"""Hypothesis strategies for rough play. Nothing else in hextile imports Hypothesis."""
 
 from collections.abc import Iterable
 from operator import attrgetter

@@ -1,4 +1,4 @@
-"""The table that `make_table` hands to a test; see docs/testing.md."""
+"""The table that `make_table` hands to a test; see docs/how-to/test-with-pytest.md."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress

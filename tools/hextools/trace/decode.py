@@ -41,7 +41,7 @@ _CRC_SERVICES = {0x10AD: handover.RULES_ID, 0x5EE5: monitor_request.RULES_ID}
 
 @dataclass(frozen=True)
 class Decoded:
-    """docs/traces.md lists the kinds and their fields.
+    """docs/how-to/record-a-trace.md lists the kinds and their fields.
 
     Attributes:
         fields: Each is a name and its text.

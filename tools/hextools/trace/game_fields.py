@@ -1,4 +1,4 @@
-"""Names the parts of a game's adverts and datagrams, as docs/protocol.md does."""
+"""Names the parts of a game's adverts and datagrams, as docs/internals/protocol.md does."""
 
 import struct
 from collections.abc import Iterator

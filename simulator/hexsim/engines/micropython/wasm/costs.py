@@ -1,7 +1,7 @@
 """Makes the build burn fuel as an RP2040 spends time.
 
 Each cost is padding, which compiles to nothing. The numbers lean high on purpose, and include the
-usual misses of the flash cache. docs/figures.md has their error against a real Pico.
+usual misses of the flash cache. docs/reference/figures.md has their error against a real Pico.
 """
 
 from hexsim.engines.micropython.wasm import addresses
