@@ -19,6 +19,7 @@ from hexsim.engines.micropython.wasm import GuestError
 from hexsim.engines.views import Roots
 
 _INBOX_BYTES = 32
+_FIRST_FRAME_SLOT = 2
 # Collecting costs more than most ticks, so a little garbage may wait.
 _GARBAGE_BYTES = 512
 
@@ -75,6 +76,7 @@ class MicroPythonMachine:
             # By way of the list, since a sketch may have reordered it.
             repeat = self._repeats.get(objects.field(objects.field(self._faces, 3), face))
             if repeat and data == objects.data(repeat):
+                objects.set_field(self._slots, _FIRST_FRAME_SLOT + face, repeat)
                 self._deferred |= 1 << face
                 return False
         self._fill_inbox(data)
@@ -82,7 +84,7 @@ class MicroPythonMachine:
 
     def tick(self, now_ms: int, pressed: bool, busy: int) -> tuple[int, Sequence[bytes | None]]:
         faces, self._deferred = self._deferred << 6 | busy, 0
-        function = "tick" if faces == busy else "feed_and_tick"
+        function = "tick" if faces == busy else "update"
         wait_ms = self._call(function, (now_ms, bool(pressed), faces))
         data = self._objects.data
         frames = self._objects.fields(self._outbox, 6)
@@ -91,7 +93,7 @@ class MicroPythonMachine:
     def draw(self, now_ms: int) -> Sequence[int]:
         if faces := self._deferred:
             self._deferred = 0
-            self._call("feed_and_draw", (now_ms, faces))
+            self._call("blit", (now_ms, faces))
         else:
             self._call("draw", (now_ms,))
         objects, colors = self._objects, self._port["colors"]
@@ -164,6 +166,7 @@ class MicroPythonMachine:
 
     def _find_repeats(self) -> None:
         objects = self._objects
+        self._slots = objects.field(self._port["slots"], 3)
         self._faces = objects.attribute(self._app, "_faces")
         for face in objects.items(self._faces):
             if objects.kind(repeat := objects.attribute(face, "repeat")) == "bytearray":
@@ -172,7 +175,7 @@ class MicroPythonMachine:
     def _feed_deferred(self) -> None:
         if faces := self._deferred:
             self._deferred = 0
-            self._call("feed_repeats", (faces,))
+            self._call("flush", (faces,))
 
     def _boot(self, boot: Boot) -> None:
         vm = self._vm

@@ -2,6 +2,9 @@
 
 The host writes into `inbox` and `slots`, and reads `colors` and the runtime's outbox, straight in
 memory. Nothing here allocates once `start` has returned.
+
+Each name that MicroPython lacks shifts its pools of strings, and with them every sketch's measured
+heap and time. So `flush`, `update` and `blit` use only names that it already has.
 """
 
 import gc
@@ -15,7 +18,8 @@ if TYPE_CHECKING:
 sys.path[:] = ["", "lib"]
 
 inbox = bytearray(32)
-slots: "list[Any]" = [None, None]
+# Two for arguments, and then the deferred frame of each face.
+slots: "list[Any]" = [None] * 8
 runtime: "Any" = None
 colors = None
 # The host asks for its collection as a call ends, when C holds no pointers. Any call will do.
@@ -40,25 +44,26 @@ def draw(now_ms: int) -> None:
     colors = runtime.draw(now_ms)
 
 
-def feed_repeats(faces: int) -> None:
-    """Hand over the heartbeats that the host has held back, given as a bit for each face."""
+def flush(face: int) -> None:
+    """Feed the repeats that the host has deferred. `face` has a bit for each."""
     index = 0
-    while faces:
-        if faces & 1:
-            runtime.feed(index, runtime._faces[index].repeat)
-        faces >>= 1
+    while face:
+        if face & 1:
+            runtime.feed(index, slots[2 + index])
+        face >>= 1
         index += 1
 
 
-def feed_and_tick(now_ms: int, pressed: bool, faces: int) -> "Any":
-    """A call has three arguments at most, so `faces` has the busy ones below those to feed."""
-    feed_repeats(faces >> 6)
-    return runtime.tick(now_ms, pressed, faces & 63)
+def update(now_ms: int, pressed: bool, busy: int) -> "Any":
+    """Flush and tick. A call has three arguments at most, so `busy` holds both sets of faces."""
+    flush(busy >> 6)
+    return runtime.tick(now_ms, pressed, busy & 63)
 
 
-def feed_and_draw(now_ms: int, faces: int) -> None:
+def blit(now_ms: int, face: int) -> None:
+    """Flush and draw."""
     global colors
-    feed_repeats(faces)
+    flush(face)
     colors = runtime.draw(now_ms)
 
 
