@@ -1,6 +1,10 @@
 """Before a game: the cluster agrees on a phase, and keeps trying a start until it is mapped.
 
 The highest version wins. Starting a wave draws a new name, so of rival waves one survives.
+
+The tiles that saw a wave disturbed start the next, once they have their neighbours back and no
+advert has changed for 2 s. Failing them, any tile does after 30 s. A disturbed wave may return with
+only part of the board, so a waiting tile overrules a refusal.
 """
 
 from hextile.cluster.advert import (

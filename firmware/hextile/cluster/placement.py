@@ -3,6 +3,9 @@
 Every advert says which cell sent it and which way that face points. A tile that no neighbour agrees
 with may have been moved. It leaves the game, until it finds a neighbour where it last had one or is
 offered a new place.
+
+An offer echoes the newcomer's cell byte, so that no other tile takes it if the sender is turned
+meanwhile.
 """
 
 from hextile.cluster.advert import (

@@ -7,6 +7,11 @@ the highest number goes on. Every datagram starts with that number, around its k
     ask      the game's name, then the sender's q and r and the direction of its face
     report   whether it is the last, then up to four records
     verdict  the verdict, the turn and the shift
+
+If no fit is whole, the nearest is used as long as most tiles remember the game, so that the gaps
+show. A game takes no tiles from one that more of them remember, and tiles that are being set up
+count against it. A survey that changes nothing is repeated, at most 32 s apart. An asker that loses
+its map calls the survey off, and the others ask again.
 """
 
 from hextile.cluster.advert import GAME_BYTES, phase_of, read, write

@@ -1,4 +1,10 @@
-"""A few tiles and the frames between them, and every step that can come next."""
+"""A few tiles and the frames between them, and every step that can come next.
+
+A link holds one advert that its sender has since replaced, so to lose the latest is only to delay
+it. Up to five datagrams arrive in a step, and a state is ten, so it can change midway. A swapped
+tile keeps its power, so a second swap brings it back with its move. A turn is by one sixth or
+three, and loses the tile's adverts in flight.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import cache

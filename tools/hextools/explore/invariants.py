@@ -1,4 +1,10 @@
-"""What must hold after every change to a tile, and at the end of a fair run."""
+"""What must hold after every change to a tile, and at the end of a fair run.
+
+A turned or swapped tile is excused a false place until it leaves the game or learns its own. After
+a survey's verdict a place may be true under a symmetry of the shape. If that survey missed a tile,
+or a tile moved while it was in force, only settled tiles are held to their places. A power cut may
+take back the last settled move only if no tile on the board has saved it.
+"""
 
 from itertools import product
 

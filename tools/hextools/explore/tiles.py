@@ -2,6 +2,18 @@
 
 A tile's state is its pickle, so no attribute of the firmware can be overlooked. Each state is made
 once and remembers where each input leads, so the firmware runs once for all boards that have it.
+
+A tile gets one input, and then loops until it rests or has a state to sign or save. States are
+compared whole, so no collision of hashes can hide one. These are reset first, and nothing is missed
+by it:
+
+- When to loop and to resend, as the search may do either at any time.
+- A face's last frame, rules id and `value_changed`, which `Member` does not read.
+- Sequence numbers, as a datagram and its acknowledgement are one step.
+- Packet buffers, which are written before they are read.
+- The length of a pause between surveys, whose end is a step, and the timer that only the lights
+  read.
+- Counts of silent and steady beats, to their order, which is all that an offer compares.
 """
 
 import pickle
