@@ -53,7 +53,9 @@ class Adverts(Observer):
         unseal(advert)
         if self.last.get((tile, face)) != advert:
             self.last[tile, face] = advert
-            self.new.append((start_us, tile.number, tile.number + (1 if face == 0 else -1), advert))
+            self.new.append(
+                (start_us, tile.number, tile.number + (1 if face == 0 else -1), bytes(advert))
+            )
 
 
 def test_the_page_shows_every_advert_of_a_move(write_sketch):
