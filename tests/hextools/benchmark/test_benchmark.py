@@ -14,8 +14,8 @@ from hextools.arena.match import Match
 from hextools.benchmark import calibration, speed, waits
 from hextools.checks.ledger import Ledger
 from hextools.cli import app
+from hextools.display.recording import Recording
 from hextools.sweep import Subject
-from hextools.web.playback.recording import Recording
 from hextools.web.table.live import LiveTable
 
 

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from hexsim import InputError
+from hextools.display.scoreboard import Scoreboard
 from hextools.scenario import Scenario
 from hextools.stage.actions import Lift, Put, Remove, Slide
 from hextools.web.input.hands import Hands
@@ -14,7 +15,6 @@ from hextools.web.protocol.messages import Mend, OnTile, Save, Tap
 from hextools.web.table.pace import Pace
 from hextools.web.table.repair import plan_repair
 from hextools.web.table.session import Session
-from hextools.web.view.scoreboard import Scoreboard
 
 SMALL_BOARD = "R . . .\n . . . .\n. . . B\n"
 

@@ -6,9 +6,9 @@ from time import sleep
 
 import pytest
 
+from hextools.display import recording
 from hextools.scenario import Scenario
 from hextools.stage.actions import Lift, Remove
-from hextools.web.playback import recording
 from hextools.web.playback.playhead import Playhead
 from hextools.web.table.session import Session
 

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pytest
 
+from hextools.display.scoreboard import Scoreboard
 from hextools.games.registry import find_game, game_names
 from hextools.scenario import Scenario
 from hextools.stage.actions import Click, Lift, Play, PutBack, Reboot, Split
 from hextools.web.input.layouts import layout_now
 from hextools.web.input.menu import ready_to_play
 from hextools.web.table.session import Session
-from hextools.web.view.scoreboard import Scoreboard
 
 PICTURE = "R . . .\n . . . .\n. . . B\n"
 

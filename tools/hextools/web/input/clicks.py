@@ -10,12 +10,12 @@ from typing import Any
 
 from hexsim import InputError, SimTile
 from hextools.checks.readout import Readout
+from hextools.display.scoreboard import Reading, Scoreboard
+from hextools.display.seats import levels_at_the_board, levels_in_hand
 from hextools.games.game import Game
 from hextools.layout import PLAYER_NAMES
 from hextools.web.protocol.client import Client
 from hextools.web.table.session import Session
-from hextools.web.view.scoreboard import Reading, Scoreboard
-from hextools.web.view.seats import levels_at_the_board, levels_in_hand
 
 NO_CLICK_US = 2_300_000
 """A press this long is no click, and makes a tile forget those just before it."""

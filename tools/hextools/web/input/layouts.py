@@ -5,11 +5,11 @@ from typing import Any
 from hexsim import InputError, SimTile
 from hextools.checks.ledger import read_map
 from hextools.checks.readout import Readout
+from hextools.display.layout_fit import objection
 from hextools.games.ais import is_ai_app
 from hextools.games.game import Game
 from hextools.layout import Layout
 from hextools.stage.stage import Stage
-from hextools.web.table.layout_fit import objection
 from hextools.web.table.repair import game_under_way, homes_in
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from hexsim import InputError
 from hextools.apps import app_names
+from hextools.display.layout_fit import offers, require_fit
 from hextools.games.ais import Ai
 from hextools.games.game import Game
 from hextools.games.players import join_players
@@ -21,7 +22,6 @@ from hextools.stage.setup import SKETCH_LAYOUT
 from hextools.stage.stage import Stage
 from hextools.web.input.layouts import layout_now, seats_for
 from hextools.web.protocol.messages import Lay, Load
-from hextools.web.table.layout_fit import offers, require_fit
 
 _OWN_LAYOUT = "own layout"
 

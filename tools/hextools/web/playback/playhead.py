@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from concurrent.futures import wait
 
+from hextools.display.recording import Recording
 from hextools.inputs.fields import MAX_SECONDS
-from hextools.web.playback.recording import Recording
 from hextools.web.playback.replay import Replay
 from hextools.web.protocol.messages import Sections
 from hextools.web.table.live import FRAME_US, HungError

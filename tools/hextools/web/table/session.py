@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hexsim import InputError
+from hextools.display.marks import Mark, marks_of
 from hextools.inputs.fields import MAX_SECONDS
 from hextools.scenario import Scenario, dump_scenario
 from hextools.scenario.review import refusals_of
@@ -16,9 +17,6 @@ from hextools.web.table.history import History
 from hextools.web.table.live import LiveTable
 
 MAX_ACTIONS = 10_000
-
-Mark = tuple[int, str]
-"""A time in ms, and `hand`, `move` or `crash`."""
 
 _TAP_US = 60_000
 _BETWEEN_TAPS_US = 80_000
@@ -147,17 +145,8 @@ class Session:
         return up_us
 
     def marks(self) -> set[Mark]:
-        stage = self.stage
-        start_ms, now_ms = stage.start_us // 1000, self.now_us // 1000
-        records = stage.ledger.records.values() if stage.ledger else ()
-        entries = (entry for record in records for entry in record.entries.values())
-        actions = (each for each in (*stage.done, *self._future) if each.do != "release")
-        return {
-            *((entry.born_us // 1000 - start_ms, "move") for entry in entries if entry.parent),
-            *((failure.ms - start_ms, "crash") for failure in stage.table.failures),
-            *((_time_us(action) // 1000, "hand") for action in actions),
-            *(mark for mark in self._old_marks if mark[0] > now_ms),
-        }
+        ahead = {mark for mark in self._old_marks if mark[0] > self.now_us // 1000}
+        return marks_of(self.stage, self._future) | ahead
 
     def export(self) -> str:
         """Return a scenario file that replays everything up to now, from any folder."""

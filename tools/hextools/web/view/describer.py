@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from itertools import islice
 
+from hextools.display.scoreboard import Scoreboard
+from hextools.display.tiles import describe_lights, describe_tile
 from hextools.web.protocol.messages import Look, Sections
 from hextools.web.table.live import LOG_LINES
 from hextools.web.table.session import Session
@@ -12,9 +14,6 @@ from hextools.web.view.inspector.crashes import crashes, refusals
 from hextools.web.view.inspector.frames import count_frames
 from hextools.web.view.inspector.report import log_lines, report_on
 from hextools.web.view.inspector.variables import replies, variables
-from hextools.web.view.scoreboard import Scoreboard
-
-_SIX_COLORS = "%06x" * 6
 
 
 class Describer:
@@ -25,22 +24,14 @@ class Describer:
 
     def glow(self) -> Sections:
         live = self._session.live
-        return {"lights": [_SIX_COLORS % live.lights_of(tile) for tile in live.tiles]}
+        return {"lights": [describe_lights(live.lights_of(tile)) for tile in live.tiles]}
 
     def lights(self) -> Sections:
         """With the tiles that they are of."""
         live, scoreboard = self._session.live, self._scoreboard
         return self.glow() | {
             "tiles": [
-                {
-                    "id": tile.number,
-                    "cell": tile.cell,
-                    "rotation": tile.rotation,
-                    "lifted": tile.lifted,
-                    "ai": bool(scoreboard and scoreboard.is_ai(tile)),
-                    "crashed": bool(tile.error),
-                    **self._flags.of(tile, live.stage),
-                }
+                describe_tile(tile, live.stage, scoreboard) | self._flags.of(tile, live.stage)
                 for tile in live.tiles
             ],
         }

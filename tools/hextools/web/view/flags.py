@@ -1,10 +1,8 @@
-"""What the page marks on a tile, besides its lights."""
+"""Which tiles the page marks as out of place."""
 
 from hexsim import SimTile
-from hextools.checks.readout import Readout
 from hextools.stage.stage import Stage
 from hextools.web.table.repair import Repair, plan_repair
-from hextools.web.view.sleep import is_asleep
 
 
 class Flags:
@@ -17,9 +15,4 @@ class Flags:
         moment = stage, len(stage.done), stage.table.now_us if stage.game else 0
         if moment != self._planned:
             self._planned, self._repair = moment, plan_repair(stage)
-        return {
-            # A game's readout gives the same in less time.
-            "asleep": Readout(tile).is_asleep if stage.game else is_asleep(tile),
-            "astray": self._repair.concerns(tile),
-            "inHand": tile.lifted and tile in stage.places.away,
-        }
+        return {"astray": self._repair.concerns(tile)}

@@ -5,10 +5,10 @@ from typing import Any
 
 from hexsim import LogLine, SimTile
 from hextools.checks.readout import Readout
+from hextools.display.sleep import is_asleep
 from hextools.web.table.live import LiveTable
 from hextools.web.view.inspector.devices import describe_devices
 from hextools.web.view.inspector.frames import describe_face
-from hextools.web.view.sleep import is_asleep
 
 _LINE_CHARACTERS = 500
 _FILE_BYTES = 2048

@@ -9,12 +9,12 @@ from hexsim import SimTile
 from hexsim.geometry import Cell, hops_from
 from hextools.checks.ledger import read_map
 from hextools.checks.readout import Readout, Version
+from hextools.display.layout_fit import objection
+from hextools.display.seats import levels_at_the_board, levels_in_hand
 from hextools.games.ais import is_ai_app
 from hextools.games.game import Game, Position
 from hextools.layout import PLAYER_NAMES, Layout
 from hextools.stage.stage import Stage
-from hextools.web.table.layout_fit import objection
-from hextools.web.view.seats import levels_at_the_board, levels_in_hand
 
 _BEFORE_PLAY = {
     "off": ("No game.", "No tile is running one."),

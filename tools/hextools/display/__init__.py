@@ -1,0 +1,1 @@
+"""What the web table and a shared run both show, as web/static/protocol.js lists it."""
