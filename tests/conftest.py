@@ -1,9 +1,13 @@
 import gc
+import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import zlib
+from base64 import b64decode
 from itertools import count
 from textwrap import dedent
 
@@ -113,6 +117,19 @@ def run_hextile():
         return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def read_shared():
+    """Return what a file from `--html` holds, with all but its lights unpacked."""
+
+    def read(path):
+        run = json.loads(re.search('id="run">(.*?)</script>', path.read_text("utf-8"))[1])
+        for key in ("about", "changes"):
+            run |= json.loads(zlib.decompress(b64decode(run.pop(key))))
+        return run
+
+    return read
 
 
 @pytest.fixture(scope="session")

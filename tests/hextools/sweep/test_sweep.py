@@ -111,7 +111,9 @@ def test_ctrl_c_keeps_what_has_finished(monkeypatch, tmp_path):
     assert all(Path(failure["scenario"]).exists() for failure in report["failed"])
 
 
-def test_a_users_scenario_is_swept_and_shrunk_around_their_own_actions(run_hextile, tmp_path):
+def test_a_users_scenario_is_swept_and_shrunk_around_their_own_actions(
+    run_hextile, read_shared, tmp_path
+):
     write_scenario(tmp_path, 3)
     options = ("--seeds", 12, "--workers", 1, "--json")
     result = run_hextile("sweep", "news.toml", *options, cwd=tmp_path)
@@ -128,6 +130,9 @@ def test_a_users_scenario_is_swept_and_shrunk_around_their_own_actions(run_hexti
     assert run_scenario(shrunk, path.parent).problems == [
         (failure["invariant"], failure["message"])
     ]
+    assert tmp_path / failure["html"] == path.with_suffix(".html")
+    (card,) = read_shared(path.with_suffix(".html"))["crashes"]
+    assert card["summary"] == failure["message"]
 
 
 def test_without_rough_play_only_the_wires_are_disturbed(run_hextile, tmp_path):

@@ -116,6 +116,10 @@ Trace = Annotated[
 Gif = Annotated[
     Path | None, typer.Option("--gif", dir_okay=False, help="Record the lights in this file.")
 ]
+Html = Annotated[
+    Path | None,
+    typer.Option("--html", dir_okay=False, help="Write a replay that opens in any browser."),
+]
 Workers = Annotated[
     int | None, typer.Option("--workers", min=1, help="Processes to use: one a core by default.")
 ]

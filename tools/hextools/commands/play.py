@@ -35,6 +35,7 @@ def play(
     ] = 4,
     trace: options.Trace = None,
     gif: options.Gif = None,
+    html: options.Html = None,
     as_json: options.Json = False,
     real: options.Real = None,
     real_at: options.RealAt = None,
@@ -58,6 +59,7 @@ def play(
     from hextools.scenario.review import refusals_of
     from hextools.scenario.saved import require_save_path, saving
     from hextools.scenario.target import Target
+    from hextools.share.recorder import require_html_suffix, sharing
     from hextools.stage.game import GameStage, StalledError
     from hextools.stage.seats import parse_seats, usual_seat_count
     from hextools.system.outfile.paths import require_outputs
@@ -75,7 +77,8 @@ def play(
     keys["players"] = players
     target = Target.find(game_name, **keys)
     require_recording_suffixes(trace, gif)
-    outputs = {"--trace": trace, "--gif": gif, "--save": save}
+    require_html_suffix(html)
+    outputs = {"--trace": trace, "--gif": gif, "--html": html, "--save": save}
     require_outputs(outputs, inputs_of(target), scenario="--save")
     with independent_outputs(*outputs.values()) as attempt:
         boards = options.connect_real(context)
@@ -95,16 +98,19 @@ def play(
             stage.table.log.readers.append(lambda line: echo(log_line(line), err=True))
         keeping = saving(target.scenario, stage, save, attempt) if save else nullcontext()
         error = None
-        try:
-            with recording_files(stage.table, trace, gif, attempt), keeping, view:
-                stage.finish()
-        except TileCrashedError as crash:
-            echo(crash.failure.cause.traceback, err=True)
-            error = str(crash)
-        except (StalledError, BrokenError) as trouble:
-            error = str(trouble)
-        if refusals and not error:
-            error = f"build: {refusals[0]}"
+        with sharing(stage, html, target.name, attempt) as problems:
+            try:
+                with recording_files(stage.table, trace, gif, attempt), keeping, view:
+                    stage.finish()
+            except TileCrashedError as crash:
+                echo(crash.failure.cause.traceback, err=True)
+                error = str(crash)
+            except (StalledError, BrokenError) as trouble:
+                error = str(trouble)
+            if refusals and not error:
+                error = f"build: {refusals[0]}"
+            if error and not stage.table.failures:
+                problems.append(("the game", error))
 
         if as_json:
             echo(json.dumps(_report(stage, error) | boards.to_json()))

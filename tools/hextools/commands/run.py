@@ -28,6 +28,7 @@ def run(
     loss: options.Loss = None,  # type: ignore[assignment]
     trace: options.Trace = None,
     gif: options.Gif = None,
+    html: options.Html = None,
     junit: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write the result here as JUnit XML.")
     ] = None,
@@ -46,6 +47,7 @@ def run(
     from hextools.scenario.parity import run_against_cpython
     from hextools.scenario.review import warnings_of
     from hextools.scenario.target import Target
+    from hextools.share.recorder import require_html_suffix, sharing
     from hextools.system.junit import require_junit_path
     from hextools.system.outfile.paths import require_outputs
     from hextools.trace.files import recording_files, require_recording_suffixes
@@ -62,7 +64,8 @@ def run(
         )
     target = Target.find(what, repl=repl, **settings)
     require_recording_suffixes(trace, gif)
-    outputs = {"--trace": trace, "--gif": gif, "--junit": junit}
+    require_html_suffix(html)
+    outputs = {"--trace": trace, "--gif": gif, "--html": html, "--junit": junit}
     require_outputs(outputs, inputs_of(target))
     with independent_outputs(*outputs.values()) as attempt:
         boards = options.connect_real(context)
@@ -75,12 +78,14 @@ def run(
             stage = playback.stage
             printing = following_log(stage.table, lambda line: echo(report.log_line(line)))
             recorder = recording_files(stage.table, trace, gif, attempt)
-            with recorder, nullcontext() if as_json else printing:
+            shared = sharing(stage, html, target.name, attempt)
+            with shared as problems, recorder, nullcontext() if as_json else printing:
                 outcome = (
                     run_against_cpython(playback, target.folder) if on_both else playback.run()
                 )
-        outcome.warnings, outcome.is_strict = warnings, strict
-        outcome.breach = outcome.breach or boards.breach(stage)
+                outcome.warnings, outcome.is_strict = warnings, strict
+                outcome.breach = outcome.breach or boards.breach(stage)
+                problems += outcome.problems
 
         for warning in outcome.cautions:
             echo(report.warning_line(warning), err=True)

@@ -88,6 +88,8 @@ def _lines(report: dict[str, Any], caveats: list[str]) -> list[str]:
         lines.append(f"seed {failure['seed']} breaks {failure['invariant']}: {failure['message']}")
         if failure["scenario"]:
             lines.append(f"  hextile run {shell_path(failure['scenario'])}")
+        if failure["html"]:
+            lines.append(f"  or open {shell_path(failure['html'])}")
     depth = {"met a game a quarter played": "deep_runs", "saw a game to its end": "finished_runs"}
     for title, counts in (
         ("Faults", report["faults"]),

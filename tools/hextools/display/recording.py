@@ -3,11 +3,16 @@
 import json
 import zlib
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 from threading import Lock
 from typing import Any
 
+FRAME_US = 20_000
+# Lights are recorded every frame, and the rest this often and after each action.
+TEXT_US = 100_000
 MAX_BYTES = 128 << 20
 
 # Showing a moment unpacks this much text.
@@ -70,6 +75,13 @@ class Recording:
             for line in self._lines_to(at_us):
                 sections |= json.loads(line)[1]
             return sections or None
+
+    def changes(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Yield each time with the sections that were new then. The first has them all."""
+        with self._lock:
+            chunks, last_lines = self._chunks.copy(), self._lines.copy()
+        for lines in chain(map(_Chunk.lines, chunks), [last_lines]):
+            yield from map(json.loads, lines)
 
     def cut(self, at_us: int) -> None:
         """Forget what came later, and expect every section with the next record."""

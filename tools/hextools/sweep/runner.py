@@ -15,7 +15,7 @@ from hexsim import InputError
 from hextools.scenario import save_scenario
 from hextools.stage.engine_use import EngineUse
 from hextools.sweep.seed_run import FAULT_KINDS, SeedRun, Subject
-from hextools.system.outfile import Attempt
+from hextools.system.outfile import Attempt, write_file
 from hextools.system.outfile.paths import require_outputs, require_unread
 from hextools.system.parallel import Ending, run_jobs
 from hextools.system.printing import printable
@@ -28,12 +28,14 @@ class SweepResult:
     Attributes:
         failed: By seed, the invariant that it broke and how.
         files: By seed, the scenario of each failure that could be saved.
+        replays: By seed, the HTML file beside each scenario that was shrunk.
         engine_use: That of the first seed which ran only a sample, or else of the last.
     """
 
     ending: Ending = field(default_factory=Ending)
     failed: dict[int, tuple[str, str]] = field(default_factory=dict)
     files: dict[int, Path] = field(default_factory=dict)
+    replays: dict[int, Path] = field(default_factory=dict)
     engine_use: EngineUse | None = None
     _totals: Counter[str] = field(default_factory=Counter)
     _faults: Counter[str] = field(default_factory=Counter)
@@ -68,6 +70,7 @@ class SweepResult:
                     "invariant": invariant,
                     "message": message,
                     "scenario": str(self.files[seed]) if seed in self.files else None,
+                    "html": str(self.replays[seed]) if seed in self.replays else None,
                 }
                 for seed, (invariant, message) in self.failed.items()
             ],
@@ -96,7 +99,8 @@ def run_sweep(
     """Run each seed, and write each failure to `stem` followed by its seed.
 
     Args:
-        shrink: How many failures of each invariant to shrink. The rest are saved as they ran.
+        shrink: How many failures of each invariant to shrink, and give a replay in HTML. The
+            rest are saved as they ran.
         inputs: The files that the subject reads, which no failure's file may replace.
     """
     _require_folder(stem, seeds, inputs)
@@ -116,6 +120,15 @@ def run_sweep(
             save_scenario(scenario, path, subject.folder)
             result.failed[seed_run.seed] = seed_run.invariant, seed_run.message
             result.files[seed_run.seed] = path
+
+    def save_shrunk(shrunk: tuple[SeedRun, str]) -> None:
+        seed_run, page = shrunk
+        save(seed_run)
+        if seed_run.seed in result.files:
+            path = result.files[seed_run.seed].with_suffix(".html")
+            with attempt():
+                write_file(path, page)
+                result.replays[seed_run.seed] = path
 
     def take(seed_run: SeedRun) -> None:
         result.count(seed_run)
@@ -138,9 +151,9 @@ def run_sweep(
     )
     if chosen and not result.ending.is_early:
         result.ending = run_jobs(
-            subject.shrunk,
+            partial(_shrunk_and_shared, subject, stem.name),
             chosen,
-            save,
+            save_shrunk,
             count=len(chosen),
             label="shrinking",
             describe=lambda seed_run: f"the shrinking of seed {seed_run.seed}",
@@ -150,12 +163,18 @@ def run_sweep(
     return result
 
 
+def _shrunk_and_shared(subject: Subject, name: str, seed_run: SeedRun) -> tuple[SeedRun, str]:
+    shrunk = subject.shrunk(seed_run)
+    assert shrunk.scenario
+    return shrunk, subject.shared(shrunk.scenario, f"{name}-{shrunk.seed}")
+
+
 def _require_folder(stem: Path, seeds: range, inputs: Iterable[Path]) -> None:
     nearest = next(folder for folder in stem.resolve().parents if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{nearest} is no folder that can be written to")
     earlier = []
-    for path in stem.parent.glob("*.toml"):
+    for path in (*stem.parent.glob("*.toml"), *stem.parent.glob("*.html")):
         seed = re.fullmatch(rf"{re.escape(stem.name)}-(-?\d+)", path.stem)
         if seed and int(seed[1]) in seeds:
             require_outputs({"--out": path}, scenario="--out")

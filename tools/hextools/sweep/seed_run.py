@@ -13,6 +13,7 @@ from hextools.apps import app_names
 from hextools.checks.invariants import Invariant
 from hextools.scenario import Outcome, Playback, Scenario, ScenarioError
 from hextools.scenario.target import Target
+from hextools.share.recorder import Recorder
 from hextools.stage import actions
 from hextools.stage.engine_use import EngineUse
 from hextools.stage.exemptions import games_on_board
@@ -110,6 +111,12 @@ class Subject:
         playback = Playback(scenario, self.folder, draws=True, invariants=self.invariants)
         (_, message), *_ = playback.run().problems
         return replace(seed_run, scenario=scenario, message=message)
+
+    def shared(self, scenario: Scenario, title: str) -> str:
+        """Run a scenario once more, and return its replay as a page."""
+        playback = Playback(scenario, self.folder, draws=True, invariants=self.invariants)
+        recorder = Recorder(playback.stage)
+        return recorder.finish(title, playback.run().problems)
 
     def kept_of(self, scenario: Scenario) -> Scenario:
         """Return the part of a drawn scenario that shrinking must leave."""

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from time import monotonic
 
 from hexsim import InputError
+from hextools.display.recording import FRAME_US
 from hextools.web.playback.playhead import Playhead
 from hextools.web.protocol.messages import Sections
-from hextools.web.table.live import FRAME_US
 from hextools.web.table.pace import Pace
 from hextools.web.table.probes.watches import StoppedError
 from hextools.web.view.inspector.debugger import Debugger

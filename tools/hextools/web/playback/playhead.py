@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from concurrent.futures import wait
 
-from hextools.display.recording import Recording
+from hextools.display.recording import FRAME_US, TEXT_US, Recording
 from hextools.inputs.fields import MAX_SECONDS
+from hextools.share.document import shared_page
 from hextools.web.playback.replay import Replay
 from hextools.web.protocol.messages import Sections
-from hextools.web.table.live import FRAME_US, HungError
+from hextools.web.table.live import HungError
 from hextools.web.table.probes.watches import Watch
 from hextools.web.table.session import Session
 from hextools.web.view.describer import Describer
-
-# Lights are recorded every frame, and the rest this often and after each action.
-_TEXT_US = 100_000
 
 
 class Playhead:
@@ -48,6 +46,14 @@ class Playhead:
 
     def recorded(self) -> Sections:
         return self.recording.at(self.at_us) or {}
+
+    def shared(self) -> str:
+        """Return the run up to the moment shown as a page of its own. The table must be live."""
+        stage = self.session.stage
+        problems = [("build", str(each)) for each in self.session.refusals]
+        if stage.ledger and (breach := stage.ledger.breach):
+            problems.append((breach.invariant, str(breach)))
+        return shared_page(stage.firmware.name, stage, self.recording, problems, stage.start_us)
 
     def begin(self, on_step: Callable[[], None]) -> str | None:
         """As `Session.begin`."""
@@ -132,7 +138,7 @@ class Playhead:
         if now_us < self.recording.end_us:
             return
         sections: Sections = {}
-        if actions != self._recorded_actions or not now_us % _TEXT_US:
+        if actions != self._recorded_actions or not now_us % TEXT_US:
             sections = self.describer.lights() | self.describer.outside()
         elif not now_us % FRAME_US:
             sections = self.describer.glow()

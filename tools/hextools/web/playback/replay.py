@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from threading import Thread
 
-from hextools.web.table.live import FRAME_US
+from hextools.display.recording import FRAME_US
 from hextools.web.table.session import Session
 
 

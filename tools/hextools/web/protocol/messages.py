@@ -172,7 +172,7 @@ class Seek(Section):
 
 
 class Request(Section):
-    type: Literal["step", "export"]
+    type: Literal["step", "export", "share"]
 
 
 class Save(Section):

@@ -199,6 +199,8 @@ class TableRunner:
                 self._playback.step_tick(command.tile)
             case messages.Request(type="step"):
                 self._playback.step()
+            case messages.Request(type="share"):
+                client.give(f"{stage.firmware.name}.html", self._playhead.shared())
             case messages.Request():
                 client.give(f"{stage.firmware.name}.toml", session.export())
             case _:

@@ -64,6 +64,7 @@
  * @property {string} place Its file and line.
  * @property {string} summary
  * @property {string} traceback
+ * @property {string} [caption] For another kind of failure, in a shared run.
  *
  * @typedef {{ms: number, kind: string, fields: string[][], data: string, harm: string}} Frame
  * @typedef {{neighbour: Cell | null, arrived: Frame | null, sent: Frame[], heard: Frame[]}} FaceReport

@@ -8,6 +8,7 @@ from typing import Any
 
 from hexsim import LogLine, SimTile, TileCrashedError
 from hextools.checks.ledger import BrokenError
+from hextools.display.recording import FRAME_US
 from hextools.games.hexxagon import GAME as HEXXAGON
 from hextools.stage.game import GameStage, StalledError, make_stage
 from hextools.stage.setup import TableSetup
@@ -16,7 +17,6 @@ from hextools.web.table.probes.sniffer import Sniffer
 from hextools.web.table.probes.thoughts import Thoughts
 from hextools.web.table.probes.watches import StoppedError, Watcher
 
-FRAME_US = 20_000
 LOG_LINES = 200
 
 _LINES_KEPT = 100

@@ -49,6 +49,7 @@ const COMMANDS = {
   "zoom-in": () => zoom(1.25),
   "zoom-out": () => zoom(0.8),
   export: () => send("export"),
+  share: () => send("share"),
   save: () => send("save"),
   load: () => field("layout-file").click(),
   help: () => dialog("help").showModal(),

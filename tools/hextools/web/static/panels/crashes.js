@@ -12,7 +12,12 @@ export function startCrashes() {
         ? `Tile ${cellText(cell)}${others} crashed at ${timeText(ms)}`
         : "hextile build refuses this, so it cannot go on a board";
       const headline = place ? `${place}: ${summary}` : summary;
-      const heading = make("summary", "", make("b", "", headline), make("small", "", where));
+      const heading = make(
+        "summary",
+        "",
+        make("b", "", headline),
+        make("small", "", crash.caption ?? where),
+      );
       const card = make("details", "card", heading, make("pre", "", traceback));
       card.open = index === 0;
       return card;

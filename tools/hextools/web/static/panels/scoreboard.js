@@ -23,7 +23,7 @@ export function startScoreboard() {
   byId("colour-blind").addEventListener("click", show);
 }
 
-function showScores() {
+export function showScores() {
   const scoreboard = view.scoreboard;
   const chips = (scoreboard?.players ?? []).map(({ player, name, score, level }) => {
     const dot = make("i", "dot");

@@ -1,8 +1,9 @@
 /** Pause, speed, and the timeline with a mark for everything that happened. */
 
 import { send } from "../connection.js";
-import { byId, field, make, setText, timeText } from "../dom.js";
+import { byId, field, setText, timeText } from "../dom.js";
 import { view, watch } from "../state.js";
+import { startMarks } from "./marks.js";
 
 /** @type {{ms: number, wasRunning: boolean, wasLive: boolean, moved: boolean} | null} */
 let grip = null;
@@ -32,14 +33,7 @@ export function startTimeline() {
   }
   field("speed").onchange = () => send("speed", { speed: Number(field("speed").value) });
   watch(["clock"], showClock);
-  watch(["marks"], () => {
-    const marks = (view.marks ?? []).map(({ ms, kind }) => {
-      const mark = make("i", kind);
-      mark.style.setProperty("--ms", String(ms));
-      return mark;
-    });
-    byId("marks").replaceChildren(...marks);
-  });
+  startMarks();
 }
 
 function letGo() {
