@@ -35,7 +35,13 @@ _POINT_MS = const(500)
 
 
 class AiApp:
-    """A sketch makes one in `setup`, then calls `loop` and `draw`.
+    """The AI tile of a game. Make it in `setup`, and keep it in a global called `app`.
+
+    Args:
+        rules: The game's `Rules` class.
+        mind: The game's `Mind` class.
+        level: The level that it plays until someone clicks it to another.
+        players: How many players a double click cycles through.
 
     Attributes:
         player: Whose moves it makes, from 1 to `players`. At first that is blue, if there is one.
@@ -70,6 +76,7 @@ class AiApp:
         return self.guest.ready and self.guest.state[TURN] == self.player
 
     def loop(self) -> None:
+        """Follow the game, think and move. Call it from the sketch's `loop`."""
         self.tile.rest()
         if not self._has_recalled:
             self._recall()
@@ -97,6 +104,7 @@ class AiApp:
             self.tile.rest(self._frame.remaining())
 
     def draw(self) -> None:
+        """Set the lights. Call it from the sketch's `draw`."""
         tile = self.tile
         color = PLAYER_COLORS[self.player]
         if self._showing_level.remaining():

@@ -21,7 +21,14 @@ _REFUSAL_MS = const(1000)
 
 
 class BoardApp:
-    """One cell of a board game. A sketch makes one in `setup`, then calls `loop` and `draw`."""
+    """One cell of a board game. Subclass it, and override `clicked` and `draw_play`.
+
+    Make the instance in `setup`, and keep it in a global called `app`, where the tools look for it.
+
+    Attributes:
+        tile: The tile that it runs on.
+        member: The `Member` through which it reads the game and makes moves.
+    """
 
     def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
         self.tile = tile
@@ -34,6 +41,7 @@ class BoardApp:
         """Set this tile's lights during play."""
 
     def loop(self) -> None:
+        """Handle clicks and keep the game going. Call it from the sketch's `loop`."""
         button = self.tile.button
         if button.single_clicked() or button.double_clicked() or button.multi_clicked():
             self._handle_clicks(button.click_count)
@@ -41,6 +49,7 @@ class BoardApp:
         self.tile.rest()
 
     def draw(self) -> None:
+        """Set the lights for any phase of the game. Call it from the sketch's `draw`."""
         tile = self.tile
         member = self.member
         if member.ready:

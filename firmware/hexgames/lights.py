@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from hextile.tile import Tile
 
 PLAYER_COLORS = (YELLOW, RED, BLUE, GREEN, MAGENTA)
-"""By player. Player 0 is nobody: an empty tile, or a draw."""
+"""Each player's colour, by number. Player 0 is nobody: an empty tile, or a draw."""
 
 FAINT = const(20)
 

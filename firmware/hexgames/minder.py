@@ -28,7 +28,10 @@ class NoAnswer(Exception):  # noqa: N818
 def minded(
     mind_class: "Any", report: "Callable[..., None] | None" = None
 ) -> "Callable[..., CheckedMind]":
-    """Return what to use in place of a class of minds.
+    """Return a `Mind` class that wraps yours, and reports illegal moves and endless thought.
+
+    In place of `begin` and `step`, your class may have a generator, `think(state, level)`. Each
+    `yield` ends a tick, and the generator returns the move.
 
     Args:
         report: Such as `print`. It is told the state in which a mind fails.

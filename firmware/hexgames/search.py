@@ -42,18 +42,22 @@ if TYPE_CHECKING:
 
 
 WON = const(100_000)
+"""The value of a won position, 100,000."""
 _INFINITY = const(1_000_000)
 NO_MOVE = const(-1)
+"""What `next_move` returns when a position has no more moves. It is -1."""
 _LEAF = const(0)
 _STEP_US = const(130)
 
 
 class Search:
-    """Searches a tree to at most `plies` deep.
+    """An iterative-deepening alpha-beta search of a `Tree`, to at most `plies` deep.
+
+    It can pause anywhere and never recurses. Values are always the searching player's.
 
     Attributes:
-        move: The best so far. It is legal from the first move that the tree offers.
-        value: What it is worth.
+        move: The best move so far. It is legal from the first move that the tree offers.
+        value: What that move is worth.
         depth: The depth being searched.
     """
 

@@ -21,7 +21,9 @@ VERY_LONG = const(64)
 
 
 class Button:
-    """A tile's one button.
+    """A tile's one button. It ignores bounces within 20 ms.
+
+    It remembers each gesture until you ask for it, and then forgets it.
 
     Attributes:
         down: Whether it is held now.
@@ -38,15 +40,19 @@ class Button:
         self._since_edge_ms = _VERY_LONG_MS
 
     def pressed(self) -> bool:
+        """Whether it has gone down. This is known at once."""
         return self._consume(PRESSED)
 
     def released(self) -> bool:
+        """Whether it has come up. This is known at once."""
         return self._consume(_RELEASED)
 
     def single_clicked(self) -> bool:
+        """Whether there was one click. Clicks are counted 330 ms after the last one."""
         return self._consume(_SINGLE)
 
     def double_clicked(self) -> bool:
+        """Whether there were two clicks."""
         return self._consume(_DOUBLE)
 
     def multi_clicked(self) -> bool:

@@ -1,4 +1,16 @@
-"""Colours are plain integers, 0xRRGGBB, so that handling one never allocates."""
+"""Colours are plain integers, 0xRRGGBB, so that handling one never allocates.
+
+Attributes:
+    OFF: No light, `0x000000`.
+    RED: Full red, `0xFF0000`.
+    ORANGE: Full red with half green, `0xFF7F00`.
+    YELLOW: Full red and green, `0xFFFF00`.
+    GREEN: Full green, `0x00FF00`.
+    CYAN: Full green and blue, `0x00FFFF`.
+    BLUE: Full blue, `0x0000FF`.
+    MAGENTA: Full red and blue, `0xFF00FF`.
+    WHITE: All three channels full, `0xFFFFFF`.
+"""
 
 OFF = 0x000000
 RED = 0xFF0000

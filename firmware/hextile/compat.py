@@ -7,14 +7,17 @@ def const(value: int) -> int:
 
 
 TYPE_CHECKING = const(False)
-"""Stands in for `typing`'s, which a board lacks."""
+"""It stands in for `typing.TYPE_CHECKING`, which a board lacks."""
 
 TICKS_MAX = const(0x3FFFFFFF)
 """The last reading of a board's clock before it wraps."""
 
 
 def ticks_diff(later_ms: int, earlier_ms: int) -> int:
-    """Return the signed time between two readings that are under six days apart."""
+    """Return the signed time between two clock readings that are under six days apart.
+
+    Never subtract readings yourself, because the clock wraps.
+    """
     span_ms = (later_ms - earlier_ms) & TICKS_MAX
     return span_ms if span_ms <= TICKS_MAX // 2 else span_ms - TICKS_MAX - 1
 

@@ -47,13 +47,16 @@ _VALUE_BACKOFF = const(5)
 
 
 class Face:
-    """One of a tile's six sides, numbered clockwise.
+    """One of a tile's six sides, with a light and a link to the neighbour there.
+
+    The link carries a *value*, of which only the latest counts, and *datagrams*, which arrive once
+    and in order. A value of several bytes is called a *beacon*.
 
     Attributes:
-        index: 0 to 5.
+        index: The face's number, from 0 to 5, counted clockwise.
         bit: `1 << index`, which stands for this face in a set of faces.
-        connected: Whether a neighbour has been heard lately, in any rules id.
-        value: The beacon's first byte; 0 without a neighbour.
+        connected: Whether a neighbour has been heard lately, whatever it runs.
+        value: The neighbour's value, or 0 without a neighbour. It is the beacon's first byte.
         heard: The buffer behind `beacon`, which changes in place. Empty beside a stranger.
         silent_beats: Heartbeats of this tile since it last heard the neighbour.
         steady_beats: Heartbeats of this tile since the beacon last changed, or it last slept.
@@ -102,6 +105,7 @@ class Face:
         seal(self._value_frame, CALM)
 
     def set_color(self, color: int) -> None:
+        """Set this face's light. Only the low 24 bits of the integer count."""
         self._colors[self.index] = color & 0xFFFFFF
 
     def set_value(self, value: int) -> None:
@@ -128,13 +132,13 @@ class Face:
 
     @property
     def beacon(self) -> bytes:
-        """The neighbour's latest value, 1 to 16 bytes, or none. Each new one is allocated."""
+        """The neighbour's 1 to 16 bytes, or `b""` without one. Reading a new beacon allocates."""
         if self._beacon != self.heard:
             self._beacon = bytes(self.heard)
         return self._beacon
 
     def read_beacon(self, into: bytearray) -> int:
-        """Copy the beacon to the start of `into`, without allocating. Return its length."""
+        """Copy the beacon into a `bytearray`, without allocating. Return its length."""
         return _copy(self.heard, into)
 
     def value_changed(self) -> bool:
@@ -144,13 +148,16 @@ class Face:
         return changed
 
     def confirm_value(self) -> None:
-        """Say that the neighbour needs no early resend of the value. Heartbeats still carry it."""
+        """Cancel the early resends of a value that you know has arrived. Heartbeats carry on."""
         self._resending &= ~_VALUE_DUE
         if not self._resending:
             self.retry_ms = 0
 
     def send(self, data: "bytes | bytearray") -> bool:
-        """Send 1 to 16 bytes. Return False, and send nothing, while the last is in flight."""
+        """Send a datagram of 1 to 16 bytes. Any other length raises `ValueError`.
+
+        Return False, and send nothing, while the last datagram is in flight.
+        """
         _check_length(data)
         frame = self._datagram_frame
         if frame:
@@ -164,11 +171,14 @@ class Face:
         return True
 
     def is_sending(self) -> bool:
-        """Whether the last datagram is still in flight."""
+        """Whether the last datagram is still in flight. It is dropped if the neighbour expires."""
         return len(self._datagram_frame) > 0
 
     def receive(self, into: bytearray) -> int:
-        """Copy the waiting datagram to the start of `into`. Return its length, or 0."""
+        """Copy the waiting datagram into a `bytearray`. Return its length, or 0.
+
+        A datagram that is left unread holds the sender back.
+        """
         length = _copy(self.inbox, into)
         self.inbox[:] = b""
         return length

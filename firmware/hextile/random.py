@@ -9,6 +9,8 @@ _DIGIT = const(0x7FFF)
 
 
 class Random:
+    """Random numbers that are the same on every engine and board, given the same seed."""
+
     def __init__(self, seed: int) -> None:
         self._state = seed % (MULTIPLIER * _DIGIT) + 1
         # Close seeds start out alike.

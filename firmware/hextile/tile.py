@@ -15,18 +15,20 @@ _EXPIRY_MS = const(400)
 
 
 class Tile(Random):
-    """Six faces, a button, a clock and random numbers.
+    """What `setup`, `loop` and `draw` are given: six faces, a button and a clock.
 
     Attributes:
-        faces: The six faces, clockwise.
-        button: The button.
-        now_ms: The clock. It stands still within a loop and wraps at 2**30.
+        faces: A list of the six faces, clockwise. Nothing says which way face 0 points.
+        button: The tile's one button.
+        now_ms: The clock, in milliseconds. It stands still within a loop, starts at any value and
+            wraps at 2**30, so compare two readings with `ticks_diff`.
         serial: Bytes that no other tile has.
-        colors: What the six lights show.
+        colors: A list of the colours that the six lights show.
         woke: True during the first loop after a sleep.
-        airtime_ms: How long the longest datagram takes on this tile's links.
-        heartbeat_ms: How often each face repeats its value.
-        expiry_ms: The silence after which a neighbour counts as gone, at the next heartbeat.
+        airtime_ms: How long the longest datagram takes on this tile's links: 2 on a wire.
+        heartbeat_ms: How often each face repeats its value. It is 50 unless `setup` changes it.
+        expiry_ms: The silence after which a neighbour counts as gone, at the next heartbeat. It is
+            400 unless `setup` changes it.
     """
 
     airtime_ms: int
@@ -61,6 +63,7 @@ class Tile(Random):
             face.set_value(value)
 
     def is_alone(self) -> bool:
+        """Whether no face has a neighbour."""
         for face in self.faces:
             if face.connected:
                 return False
@@ -77,5 +80,8 @@ class Tile(Random):
             self.rest_ms = ms
 
     def stay_awake(self) -> None:
-        """Restart this tile's ten minutes to sleep. The first tile to run out takes all along."""
+        """Restart the ten minutes after which this tile goes to sleep.
+
+        The first tile to run out of time puts all the others to sleep too.
+        """
         self.sleep.postpone()

@@ -15,7 +15,7 @@ class Timer:
         self.set(0)
 
     def set(self, ms: int) -> None:
-        """Expire `ms` from now."""
+        """Expire `ms` from now. A float works too, but it allocates."""
         self._started_ms = self._tile.now_ms
         self._length_ms = ms if ms > 0 else 0
 
@@ -25,6 +25,7 @@ class Timer:
         return left_ms if left_ms > 0 else 0
 
     def expired(self) -> bool:
+        """Whether the time is up."""
         if self.remaining():
             return False
         # Latched, or the timer would run again when the clock comes round.

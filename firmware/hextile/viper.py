@@ -2,6 +2,11 @@
 
 MicroPython's compiler knows them by their spelling, so the build drops our modules' imports of this
 one. The casts here change nothing: a pointer must have the width of its buffer's items.
+
+Attributes:
+    micropython: Holds the decorators `micropython.viper` and `micropython.native`.
+    ptr8: Viper's pointer to a buffer of bytes.
+    ptr16: Viper's pointer to a buffer whose items have 16 bits.
 """
 
 from hextile.compat import TYPE_CHECKING

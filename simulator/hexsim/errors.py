@@ -15,7 +15,13 @@ class PowerLostError(FirmwareError):
 
 @dataclass(frozen=True)
 class Failure:
-    """A firmware error with the tile and the simulated time that it happened at."""
+    """A firmware error with the tile and the simulated time that it happened at.
+
+    Attributes:
+        tile: The tile's cell.
+        ms: The table's time, in milliseconds.
+        cause: The `FirmwareError`.
+    """
 
     tile: Cell
     ms: int
@@ -26,7 +32,11 @@ class Failure:
 
 
 class TileCrashedError(Exception):
-    """Stops a run at its first failure, unless the table was told to keep going."""
+    """Stops a run at its first failure, unless the table was told to keep going.
+
+    Attributes:
+        failure: The `Failure` that stopped the run.
+    """
 
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure)

@@ -10,6 +10,14 @@ from hexsim.limits import MAX_LOG_BYTES, MAX_LOG_LINES
 
 @dataclass(frozen=True, slots=True)
 class LogLine:
+    """A line that a tile printed.
+
+    Attributes:
+        tile: The tile's cell.
+        ms: The table's time, in milliseconds.
+        text: What it printed.
+    """
+
     tile: Cell
     ms: int
     text: str

@@ -35,23 +35,30 @@ _POLL_US = 20_000
 class Table:
     """Tiles on a hex grid. The same seed and the same calls at the same times give the same run.
 
+    `table[cell]` is the tile that lies on a cell.
+
     Args:
         seed: Decides rotations, boot times, clocks, the tiles' random numbers and the faults.
-        engine: `cpython`, `micropython`, or an engine of your own making. By default your own
-            firmware runs on `micropython`, on up to 128 tiles, and all else on `cpython`.
-        link: `uart`, `ir` or `ir-raw`.
-        faults: What goes wrong on the wires. It can be changed at any time.
+        engine: What runs all tiles: `"micropython"`, `"cpython"` or the result of `make_engine`. By
+            default your own firmware runs on `micropython`, on up to 128 tiles, and all else on
+            `cpython`.
+        link: What joins the faces. `"uart"` is a wire at 115200 baud, full duplex, with 256 bytes
+            buffered. `"ir"` carries 370 bytes a second, in one direction at a time, with 64 bytes
+            buffered. `"ir-raw"` is the same, but frames can collide.
+        faults: The `Faults` of the wires. By default there are none.
         clock_error: Each tile's clock is off by up to this share.
         keep_going: Whether to run on after a tile's firmware fails, instead of raising
             `TileCrashedError`.
-        pinout: The tiles' pins. By default they are those of `rpi_pico_rev2`.
+        pinout: Which pins are free, as in `find_board(name).pinout`. By default they are those of
+            `rpi_pico_rev2`.
 
     Attributes:
         tiles: The tiles that lie on the table, by cell.
-        log: What tiles printed: the last 100,000 lines, within 16 MiB.
-        failures: Every firmware failure so far.
+        log: What tiles printed, as `LogLine`s. It keeps the last 100,000 lines, within 16 MiB, and
+            `log.dropped` counts the earlier ones.
+        failures: A `Failure` for each time that firmware has failed.
         halt_on_crash: Whether a crashed tile stays as it is for a debugger, and does not restart.
-        observers: Who is told of each tick and frame.
+        observers: A list to which you can append an `Observer`, to hear of each tick and frame.
         watchers: Functions that are called with a tile after each of its ticks, drawn frames,
             interrupts, starts and stops, and with None after each action of a scenario.
     """
@@ -114,6 +121,7 @@ class Table:
 
     @property
     def faults(self) -> Faults:
+        """The `Faults` of the wires. You can assign others at any time."""
         return self._network.faults
 
     @faults.setter
@@ -123,10 +131,12 @@ class Table:
 
     @property
     def now_us(self) -> int:
+        """The simulated time, in whole microseconds."""
         return self._env.now_us
 
     @property
     def seconds(self) -> float:
+        """The simulated time, in seconds."""
         return self._env.seconds
 
     @property
@@ -141,17 +151,17 @@ class Table:
 
     @property
     def frames_sent(self) -> int:
-        """Frames that left a face which touched another tile."""
+        """How many frames have left a face that touched another tile."""
         return self._network.frames_sent
 
     @property
     def frames_lost(self) -> int:
-        """Those of them that never arrived, leaving out any sent to a tile that was off."""
+        """How many sent frames never arrived, leaving out any sent to a tile that was off."""
         return self._network.frames_lost
 
     @property
     def harm(self) -> Mapping[str, int]:
-        """How often each of `Observer.harmed`'s reasons, `jitter` and `bounce` has happened."""
+        """How often each fault has happened: `jitter`, `bounce` and `Observer.harmed`'s reasons."""
         return dict(+self._network.harm)
 
     @property
@@ -192,7 +202,11 @@ class Table:
         clock_error: float | None = None,
         clock_ms: int | None = None,
     ) -> SimTile:
-        """Put a new tile down and switch it on. What is not given is drawn from the seed."""
+        """Put a new tile down and return it. It boots within 0.1 s.
+
+        The keywords are for this tile alone. A rotation or clock that is not given is drawn from
+        the seed.
+        """
         if len(self.tiles) >= MAX_TILES:
             raise InputError(f"a table takes at most {MAX_TILES:,} tiles")
         if clock_error is not None:
@@ -221,7 +235,7 @@ class Table:
         return tile
 
     def attach(self, kind: str | type[Device], **keys: Any) -> None:
-        """As `SimTile.attach`, for every tile, and for those that are added later."""
+        """Wire a device to every tile, even those added later, as `SimTile.attach` does to one."""
         wiring = Wiring.of(kind, keys, self._surroundings.pinout)
         for other in self._wirings:
             wiring.require_room_beside(other)
@@ -232,7 +246,7 @@ class Table:
         self._wirings.append(wiring)
 
     def lift(self, cell: Cell) -> SimTile:
-        """Pick a tile up. It keeps running, with no neighbours."""
+        """Pick a tile up and return it. It keeps running, with no neighbours."""
         tile = self[cell]
         del self.tiles[cell]
         tile.lifted = True
@@ -265,6 +279,7 @@ class Table:
         self.put(tile, rotation=tile.rotation + sixths)
 
     def swap(self, first: Cell, second: Cell) -> None:
+        """Exchange the tiles on two cells."""
         if self[first] is not self[second]:
             one, other = self.lift(first), self.lift(second)
             self.put(one, second)
@@ -322,7 +337,7 @@ class Table:
         return monitor.feed_cable
 
     def after(self, seconds: float, action: Callable[[], object]) -> None:
-        """Do something once that much more simulated time has passed."""
+        """Call a function once that much more simulated time has passed."""
         self._env.after(seconds, action)
 
     def run(self, seconds: float) -> None:

@@ -19,7 +19,9 @@ _HOST_SUFFIXES = (".py", ".PY", ".Py", ".pY", ".mpy")
 
 @dataclass(frozen=True)
 class Firmware:
-    """A sketch: a module with `loop`, and perhaps `setup` and `draw`.
+    """The program that a tile runs: a module with `loop`, and perhaps `setup` and `draw`.
+
+    Get one from a class method, as in `Firmware.from_path("sketch.py")`.
 
     Attributes:
         name: What reports call it.

@@ -21,7 +21,7 @@ def app_names() -> list[str]:
 
 
 def find_app(name_or_path: str, folder: Path = Path()) -> Firmware:
-    """Return an app such as `hexxagon-ai`, or a sketch whose path starts at `folder`."""
+    """Return the `Firmware` of an app such as `hexxagon-ai`, or of a sketch in `folder`."""
     if not name_or_path.strip():
         raise InputError("the name is empty; give a sketch such as sketch.py, or an app")
     name = name_or_path.lower()

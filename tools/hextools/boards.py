@@ -31,7 +31,7 @@ def board_files() -> dict[str, Path]:
 
 
 def find_board(name_or_path: str) -> Board:
-    """Return a board that comes with a port, or read a user's board file."""
+    """Return a board by its name or its board file. Its `pinout` is what a `Table` takes."""
     path = Path(name_or_path)
     if path.suffix.lower() == ".py":
         return _read(path, CUSTOM_MODULE)

@@ -2,6 +2,11 @@
 
 A state is each cell's owner, the wall, the jumps in a row, whether a player was just skipped,
 and the turn. A move is `origin << 8 | target`.
+
+Attributes:
+    NEAR: 6. For `n` under this, `grid.table[cell * STRIDE + n]` is a neighbour of the cell.
+    STRIDE: 18. For `n` from `NEAR` up to this, that entry is a cell two steps away.
+    JUMPS: `state[JUMPS]` counts the jumps in a row. The game ends at 50.
 """
 
 from hextile.cluster.state import TURN, UNFINISHED
@@ -23,6 +28,16 @@ _CELLS_A_TICK = const(20)
 
 
 class Rules:
+    """The `rules` that a Hexxagon mind is given.
+
+    `state[cell]` is the cell's owner, from 1 to 4, or 0 if it is empty. A move is `origin << 8 |
+    target`, which clones onto a neighbour and otherwise jumps.
+
+    Attributes:
+        grid: The board's `Grid`.
+        state_bytes: The length of a state.
+    """
+
     reach: "ClassVar[int]" = 3
     seats: "ClassVar[int]" = SEATS
 
@@ -40,6 +55,7 @@ class Rules:
         return self.grid.count >= _FEWEST_CELLS and state[TURN] > 0
 
     def play(self, state: bytearray, move: int) -> bool:
+        """Make a move, or return False. While `state[-1]` is then 255, call `resume`."""
         origin = move >> 8
         target = move & 0xFF
         player = state[TURN]
@@ -102,6 +118,7 @@ class Rules:
         return winner
 
     def count(self, state: bytearray, owner: int) -> int:
+        """Return how many cells have this owner."""
         self.mark[0] = owner
         return state.count(self.mark, 0, self.grid.count)
 

@@ -56,6 +56,7 @@ class Rules(Protocol):
     """The most players. A click during setup cycles a tile's seat from 0 (none) up to this."""
 
     state_bytes: int
+    """The length of a state."""
 
     def __init__(self, grid: Grid) -> None: ...
 

@@ -44,12 +44,13 @@ _OUT_OF_DATE = const(ALL_FACES + 1)
 
 
 class Member(Joiner):
-    """Call `poll` in every loop, after any of the other methods.
+    """A board tile's part in the game that the tiles share.
 
     Attributes:
         gaps: A bit for each face that lacks the neighbour which the map gives it.
         selection: 16 bits that any tile may set and all come to share. A move zeroes it.
         refusal: Runs for a moment after a click on this tile has come to nothing.
+        state: The game's state. Only read it.
     """
 
     def __init__(self, tile: "Tile", rules: "type[Rules]") -> None:
@@ -78,12 +79,13 @@ class Member(Joiner):
         self._forget()
 
     def select(self, selection: int) -> None:
+        """Set `selection` for all tiles, as the first part of a move of several clicks."""
         self._share(selection)
         if self._click == _DONE and not self.settled:
             self._click = _SELECTED_EARLY
 
     def play(self, move: int) -> None:
-        """Make a move as soon as this version is settled, unless that takes too long."""
+        """Make a legal move as soon as all tiles hold the last one, unless that takes too long."""
         self._held_move = move
         self._hold.set(_HOLD_MS)
         self._click = _HELD

@@ -26,23 +26,29 @@ _TRIPS_A_BEAT = const(4)
 
 
 class Group:
-    """Make one in `setup`, and it runs by itself. A service that is left out is not loaded.
+    """All the tiles that are connected now. Make one in `setup`, and it runs by itself.
+
+    A service that is left out takes no heap. All tiles must leave out the same ones.
 
     Args:
-        messages: For `broadcast`, `send_to` and `receive`.
-        clock: For `now_ms`.
-        totals: For `share`, `total`, `lowest` and `highest`.
+        messages: Whether to load the service behind `broadcast`, `send_to` and `receive`.
+        clock: Whether to load the service behind `now_ms`.
+        totals: Whether to load the service behind `share`, `total`, `lowest` and `highest`.
 
     Attributes:
         stable: Whether the group has settled since its last change. Until it has, the other
             attributes keep their values.
-        size: How many tiles it has.
-        is_leader: True on one of them.
-        hops: The distance to that one.
-        q, r: This tile's cell. The leader's is 0, 0.
+        size: How many tiles the group has.
+        is_leader: True on exactly one tile of a settled group.
+        hops: The distance to the leader, over the links that worked when the group settled.
         heading: The direction of face 0, in sixths of a turn clockwise from the leader's face 0.
-        sender_q, sender_r: Where the message last received came from.
-        total, lowest, highest: Of the numbers that the tiles share.
+        q: This tile's first coordinate. It is 0 on the leader, and grows toward its face 0.
+        r: The second coordinate. It is 0 on the leader, and grows toward its face 1.
+        sender_q: The `q` of the tile that sent the message last received.
+        sender_r: The `r` of that tile.
+        total: The sum of the numbers that the tiles share.
+        lowest: The lowest of those numbers.
+        highest: The highest of those numbers.
 
     Sketches use the methods down to `share`. The rest serve the runtime and the services.
     """
@@ -85,7 +91,7 @@ class Group:
 
     @property
     def now_ms(self) -> int:
-        """The shared clock. It wraps at 2**30."""
+        """The leader's clock. It wraps at 2**30, so compare readings with `ticks_diff`."""
         return int(self._service(CLOCK).now_ms())
 
     def broadcast(self, data: "bytes | bytearray") -> bool:
@@ -93,7 +99,7 @@ class Group:
         return bool(self._service(MESSAGES).send(EVERYONE, data))
 
     def send_to(self, q: int, r: int, data: "bytes | bytearray") -> bool:
-        """The same for the tile on one cell."""
+        """Send as `broadcast` does, but to one cell. If no tile lies there, nobody gets it."""
         if max(abs(q), abs(r)) > MOST_AXIS:
             raise ValueError("q and r are from -1,023 to 1,023")
         return bool(self._service(MESSAGES).send(cell_of(q, r), data))
@@ -103,7 +109,7 @@ class Group:
         return int(self._service(MESSAGES).receive(into))
 
     def share(self, number: int) -> None:
-        """Set this tile's number, which is 0 at first."""
+        """Set this tile's number, from -1,000,000 to 1,000,000. It is 0 at first."""
         self._service(TOTALS).share(number)
 
     def poll(self, elapsed_ms: int, round_trip_ms: int) -> int:

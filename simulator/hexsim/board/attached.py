@@ -118,7 +118,7 @@ class Devices:
 
 @dataclass(frozen=True)
 class AttachedDevice:
-    """All that a person can do to one tile's device, and see of it."""
+    """One tile's device, as `tile.device(name)` returns it."""
 
     name: str
     _devices: Devices = field(repr=False)
@@ -129,7 +129,7 @@ class AttachedDevice:
 
     @property
     def inputs(self) -> Mapping[str, Input]:
-        """What can be set, with each one's range and unit."""
+        """An `Input` for each thing that can be set, by name."""
         return self.wiring.model.inputs
 
     @property
@@ -139,7 +139,7 @@ class AttachedDevice:
 
     @property
     def outputs(self) -> Mapping[str, Output]:
-        """Looking changes nothing."""
+        """All its outputs, by name. Reading them changes nothing."""
         with _as_input_error(self.name):
             outputs = dict(_copy_of(self._slot.shown).outputs())
             for name, value in outputs.items():
@@ -149,7 +149,7 @@ class AttachedDevice:
 
     @property
     def picture(self) -> Picture:
-        """The first of its outputs that is one."""
+        """The first of its outputs that is a `Picture`."""
         for each in self.outputs.values():
             if isinstance(each, Picture):
                 return each
@@ -157,10 +157,11 @@ class AttachedDevice:
 
     @property
     def fault(self) -> Fault:
+        """Its fault: `"unplugged"`, `"refusing"` or `"none"`."""
         return self._slot.fault
 
     def set_fault(self, fault: Fault) -> None:
-        """Unplug it, which also cuts its power, make it refuse, or end either."""
+        """Give it one of those faults, as a scenario's `set_device` does."""
         self._devices.set_fault(self.name, fault)
 
     def set(self, inputs: Mapping[str | int, float] | None = None, /, **named: float) -> None:

@@ -6,7 +6,15 @@ from typing import ClassVar, NamedTuple
 
 
 class Input(NamedTuple):
-    """Something that the world does to a device, as a number from `low` to `high`."""
+    """Something that the world does to a device, as a number from `low` to `high`.
+
+    Attributes:
+        low: The lowest value.
+        high: The highest value.
+        default: Its value until it is set, which is 0 unless given.
+        unit: The unit that the page shows, if any.
+        is_whole: Whether it takes only whole numbers. By default it takes any.
+    """
 
     low: float
     high: float
@@ -17,7 +25,13 @@ class Input(NamedTuple):
 
 @dataclass(frozen=True)
 class Picture:
-    """Pixels row by row from the top left, each 0xRRGGBB. `picture[x, y]` gives one."""
+    """Pixels that a device shows. `picture[x, y]` gives one, and `[0, 0]` is at the top left.
+
+    Attributes:
+        width: The number of columns.
+        height: The number of rows.
+        colors: The pixels row by row, each 0xRRGGBB.
+    """
 
     width: int
     height: int
@@ -45,17 +59,20 @@ Output = bool | int | float | str | Picture
 
 
 class Device:
-    """Override what you need. The arguments of `__init__` are further keys of its entry.
+    """The base class of devices. Override what you need.
 
-    The simulator copies a device to undo a call, so it must keep all its state in its attributes.
+    The arguments of your `__init__` are further keys of the device's entry in a scenario. The
+    simulator copies a device to undo a call, so keep all state in the instance, where
+    `copy.deepcopy` can copy it.
 
     Attributes:
-        buses: Those of `i2c`, `spi` and `bitstream` that it can be wired to.
+        buses: Which of `"i2c"`, `"spi"` and `"bitstream"` it can be wired to. The default is I2C.
         address: Its usual address on I2C.
-        spi_modes: The modes that it understands, each twice the polarity plus the phase.
+        spi_modes: The SPI modes that it understands, each twice the polarity plus the phase. The
+            default is 0 and 3.
         spi_pins: The pins that it needs beside SPI's own, such as `dc`.
-        inputs: What scenarios, tests and the page can set, by name.
-        bus: The one that it is wired to. This and the next two are set after `__init__`.
+        inputs: An `Input` for each thing that scenarios, tests and the page can set, by name.
+        bus: The bus that it is wired to. This, `values` and `levels` are set after `__init__`.
         values: The present value of each input.
         levels: The level of each of its `spi_pins`.
     """
@@ -71,7 +88,7 @@ class Device:
     levels: Mapping[str, int]
 
     def start(self) -> None:
-        """The tile has called its address, has selected it anew, or begins a bitstream."""
+        """Called when the tile calls its address, selects it anew or begins a bitstream."""
 
     def write(self, data: bytes) -> None:
         """Take bytes from the tile."""
@@ -81,13 +98,13 @@ class Device:
         return bytes(count)
 
     def exchange(self, data: bytes) -> bytes:
-        """Take bytes on SPI, and give as many back."""
+        """Take bytes on SPI, and give as many back. By default it calls `write`."""
         self.write(data)
         return bytes(len(data))
 
     def on_input(self, name: str, value: float) -> None:
-        """An input has been set. Most devices just look at `values` when they are read."""
+        """Called when an input is set. Most devices just look at `values` when they are read."""
 
     def outputs(self) -> Mapping[str, Output]:
-        """Return what can be seen of it, by name."""
+        """Return what can be seen of it, by name: numbers, booleans, text or a `Picture`."""
         return {}

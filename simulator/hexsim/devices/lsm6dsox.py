@@ -22,7 +22,16 @@ _COUNTS_A_DEGREE, _ZERO_CELSIUS = 256, 25
 
 
 class Lsm6dsox(RegisterDevice):
-    """A tilt raises that axis above the level. `accel_x` and the like come on top of gravity."""
+    """An accelerometer and gyroscope, on I2C at 0x6a or on SPI.
+
+    Its inputs are `tilt_x` and `tilt_y` in degrees, `accel_x` to `accel_z` in g, `gyro_x` to
+    `gyro_z` in degrees a second, and `temperature` in °C. Its outputs are `accel_on`,
+    `accel_range`, `gyro_on` and `gyro_range`.
+
+    Lying flat, it reads 1 g on z. A positive tilt raises that axis, which then reads the tilt's
+    sine, and the `accel` inputs come on top. Each half reads 0 until it is given a data rate, and
+    is then exact and always ready. Its FIFO, interrupt pins and embedded functions do nothing.
+    """
 
     address = 0x6A
     inputs: ClassVar = {

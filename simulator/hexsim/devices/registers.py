@@ -14,9 +14,13 @@ def register_name(number: int) -> str:
 
 
 class RegisterDevice(Device):
-    """The first byte of a write chooses a register, and each byte after it moves on by one.
+    """A `Device` that is a row of one-byte registers, as most sensors are.
 
-    On SPI, that first byte has the register in seven bits, and its top bit asks to read.
+    The first byte of a write chooses a register, and each byte after it moves on by one. On SPI,
+    that first byte has the register in seven bits, and its top bit asks to read.
+
+    Attributes:
+        registers: A `bytearray` of the 256 registers.
     """
 
     buses = ("i2c", "spi")
@@ -27,9 +31,11 @@ class RegisterDevice(Device):
         self._has_pointer = self._is_reading = False
 
     def read_register(self, number: int) -> int:
+        """Return the byte that the tile reads from a register."""
         return self.registers[number]
 
     def write_register(self, number: int, value: int) -> None:
+        """Take the byte that the tile writes to a register."""
         self.registers[number] = value
 
     def next_register(self, number: int) -> int:
@@ -61,7 +67,11 @@ class RegisterDevice(Device):
 
 
 class Registers(RegisterDevice):
-    """Each register is both an input and an output."""
+    """256 plain registers on I2C or SPI, named `0x00` to `0xff`. Each is an input and an output.
+
+    The first byte of a write chooses a register, and each byte read or written moves on by one. On
+    SPI, the top bit of that first byte asks to read.
+    """
 
     inputs: ClassVar = {register_name(n): Input(0, 255, is_whole=True) for n in range(_COUNT)}
 

@@ -26,7 +26,17 @@ _ARGUMENTS = {
 
 
 class Ssd1306(Device):
-    """The glass is mounted as on the usual modules: upright after commands A1 and C8."""
+    """A one-colour OLED display, on I2C at 0x3c, or on SPI with a further pin, `dc`.
+
+    Its outputs are `pixels`, `on` and `contrast`. It stays dark until both it and its charge pump
+    are on. It is upright after the commands A1 and C8, which the usual drivers send. Its reset pin
+    and COM wiring are ignored, and its own scrolling ends the tile as not simulated.
+
+    Args:
+        width: The number of columns, by default 128.
+        height: The number of rows, by default 64.
+        external_vcc: Whether it has a supply that replaces the charge pump. By default it has none.
+    """
 
     buses = ("i2c", "spi")
     address = 0x3C

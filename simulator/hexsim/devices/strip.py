@@ -8,7 +8,14 @@ _MOST_LIGHTS = 4096
 
 
 class Strip(Device):
-    """Its picture is one row. White, if the lights have it, is added to the other three."""
+    """A chain of WS2812 or SK6812 lights on one `pin`, as `neopixel` drives.
+
+    Its output `pixels` is one row. White, if the lights have it, is added to the other channels.
+
+    Args:
+        count: The number of lights, up to 4,096. It is required.
+        order: The order of each light's bytes, such as `"GRBW"`. The default is `"GRB"`.
+    """
 
     buses = ("bitstream",)
 

@@ -10,7 +10,10 @@ from hexsim.engines.base import Engine
 def make_engine(
     name: str | None = None, heap_bytes: int | None = None, cpu: str | None = None
 ) -> Engine:
-    """Make an engine. Without a name it is `cpython`, unless a heap or a processor is given."""
+    """Make an engine for a `Table`, perhaps with a heap limit or a processor such as `"rp2040"`.
+
+    Without a name it is `cpython`, unless a heap or a processor is given.
+    """
     given = {"heap_bytes": heap_bytes, "cpu": cpu}
     limits = {key: value for key, value in given.items() if value is not None}
     if name is None:

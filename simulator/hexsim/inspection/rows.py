@@ -20,13 +20,13 @@ _Child = tuple[str, list[tuple[Step, ...]], View]
 
 @dataclass(frozen=True)
 class Row:
-    """One value.
+    """One value, as a browser of variables would show it.
 
     Attributes:
         name: A variable's or an attribute's name, an index, or a key's text.
-        path: Leads to it. It is empty if none does.
+        path: The path that leads to it. It is empty if none does.
         kind: Its type's name.
-        text: As `repr`, within 120 characters.
+        text: Its `repr`, within 120 characters.
         can_open: Whether `rows_of` has rows for its path.
     """
 

@@ -12,18 +12,19 @@ _MEAN_BURST_FRAMES = 4
 
 @dataclass(frozen=True)
 class Faults:
-    """The chance of each fault for every frame, and the limits of the others.
+    """What goes wrong on the wires. A chance is for each frame, from 0 to 1.
 
     Attributes:
-        loss: The frame vanishes.
-        burst: It starts a run of losses on its wire, four frames long on average.
-        corrupt: One of its bytes changes.
-        garble: Many of its bytes change.
-        truncate: Its end is lost.
-        duplicate: It arrives twice.
-        jitter_ms: It is delayed by up to this. Frames on one wire stay in order.
+        loss: The chance that a frame vanishes.
+        burst: The chance that a frame starts a run of losses, four frames long on average.
+        corrupt: The chance that one byte of a frame changes.
+        garble: The chance that many bytes of a frame change.
+        truncate: The chance that the end of a frame is lost.
+        duplicate: The chance that a frame arrives twice.
+        jitter_ms: Each frame is delayed by up to this. Frames on one wire stay in order.
         bounce_ms: A switch chatters for up to this after each press and release.
-        receive_bytes: What a face buffers while its tile is busy, or 0 for the link's own size.
+        receive_bytes: How many bytes a face buffers while its tile is stalled or busy. The rest are
+            lost. 0 stands for the link's own size.
     """
 
     loss: float = 0

@@ -25,12 +25,15 @@ from hexsim.tile.repl import Repl
 
 
 class SimTile:
-    """Made by `Table.add`. Button and power calls take effect as the table runs.
+    """One tile, as `Table.add` returns it. Button and power calls take effect as the table runs.
 
     Attributes:
-        number: Counts up in the order that tiles were added.
+        number: Its number. Tiles count from 0, in the order that they were added.
         cell: Where it lies or, if `lifted`, where it last lay.
-        rotation: Sixths of a turn clockwise: face f points in direction f + rotation.
+        rotation: How it is turned. Face f points f + `rotation` sixths of a turn clockwise from
+            east.
+        lifted: Whether it is off the table.
+        serial: The bytes that its firmware reads as `tile.serial`.
     """
 
     def __init__(
@@ -75,7 +78,7 @@ class SimTile:
 
     @property
     def error(self) -> FirmwareError | None:
-        """What stopped its firmware since it last started, if anything did."""
+        """The `FirmwareError` that has stopped it since it last started, or None."""
         return self._power.error
 
     @property
@@ -93,7 +96,8 @@ class SimTile:
     def lights(self) -> tuple[int, ...]:
         """The six colours by face, each 0xRRGGBB. A tile that has crashed blinks its code.
 
-        They are those of the last frame. Only a shipped app is drawn just for this look.
+        They are those of the last frame, and a frame is drawn every 20 ms. A shipped app draws one
+        when you look.
         """
         if machine := self.machine:
             if shown := self._port.shown:
@@ -107,16 +111,22 @@ class SimTile:
 
     @property
     def files(self) -> dict[str, bytes]:
-        """A copy of what is saved on its flash, by path. Modules are there once apps can spread."""
+        """A copy of the files on its flash, by path. They include modules once apps can spread."""
         return self._board.flash.files
 
     @property
     def heap(self) -> HeapUse | None:
-        """Its heap now, or as it crashed. None while it is off, or if its engine counts none."""
+        """Its heap now, or as it crashed: `used_bytes`, which includes garbage, and `limit_bytes`.
+
+        It is None on `cpython`, and while the tile is off.
+        """
         return self._debugger.heap_use()
 
     def pin(self, pin: PinName) -> PinState:
-        """Probe a free pin, given by its number or name."""
+        """Read a free pin, given by its number or name.
+
+        The result has `mode`, `value`, and for PWM `freq` and `duty_u16`.
+        """
         return probes.probe(self._virtual_pins(), pin)
 
     def set_pin(self, pin: PinName, value: int | None = None, *, analog: int | None = None) -> None:
@@ -133,18 +143,19 @@ class SimTile:
         insort(pins.expected, change, key=lambda each: each.at_us)
 
     def attach(self, kind: str | type[Device], **keys: Any) -> AttachedDevice:
-        """Wire a device to it, with the keys of a scenario's `[[devices]]`."""
+        """Wire a device to it, with the keys of a `[[devices]]` entry. `kind` may be a class."""
         wiring = Wiring.of(kind, keys, self._virtual_pins().pinout)
         return self.device(self._board.devices.attach(wiring))
 
     @property
     def devices(self) -> dict[str, AttachedDevice]:
-        """By name. A real board has none, since only wires can reach its pins."""
+        """Its devices, by name. A real board has none, since only wires can reach its pins."""
         devices = self._board.devices
         names = () if isinstance(self._engine, HasRealPins) else devices.slots
         return {name: AttachedDevice(name, devices) for name in names}
 
     def device(self, name: str) -> AttachedDevice:
+        """Return the `AttachedDevice` of this name."""
         self._virtual_pins()
         if name not in (devices := self.devices):
             raise InputError(f"tile {self.cell} has no device {name!r}; it has {listed(devices)}")
@@ -156,15 +167,41 @@ class SimTile:
         return self._board.pins
 
     def peek(self, path: str) -> Peeked:
-        """Read an int, bool or bytes from the sketch's globals, as a debugger would."""
+        """Read an int, bool or bytes from the sketch's globals, as in `peek("app.level")`.
+
+        Return None if there is no such value, or the tile is not running. The tile cannot tell.
+        """
         machine = self.machine
         return machine.peek(path) if machine else None
 
     def inspect(self, path: str = "") -> Any:
-        """Copy a variable of the sketch, such as `table["a"][-1].x`, or with no path all of them.
+        """Return a copy of any variable, as in `inspect("scores[2].name")`, or of all of them.
 
-        The tile cannot tell. One that has crashed is read as it was then. Raises `InputError` for
-        a path that leads nowhere, and for a tile that is off.
+        This runs none of the tile's code and takes none of its heap. A tile that has crashed is
+        read as it was then, unless it crashed while its sketch was being imported. A tile that is
+        off or is a real board raises `InputError`. So does a path that leads nowhere.
+
+        A path has up to 500 characters, and is parsed but never evaluated. It starts at one of the
+        sketch's globals or at `tile`, and goes on by these steps:
+
+        - `.name` is an attribute of an object, of its class or of a module of the firmware. It
+          cannot be a property, a dunder name or the inside of a built-in module.
+        - `[2]` or `[-1]` is an item of a sequence, or of a set in sorted order.
+        - `["a"]` or `[1, 2]` is a dict's value by a literal key, and `.values()[2]` by its place.
+
+        In the copy, numbers, strings, ranges and containers keep their types, except as follows:
+
+        - A dict is sorted by key, unless it is an `OrderedDict`.
+        - A `bytearray` or a `memoryview` of bytes becomes `bytes`.
+        - An `array`, a `deque` or another `memoryview` becomes a list.
+        - An object becomes a `SimpleNamespace` of its own attributes, or its text if it is a key or
+          in a set.
+        - A function, class, module, file or generator becomes text, such as `<class Piece>`. A
+          class or module at the path's end gives its variables.
+        - A reference back to a container, or anything over 50 levels down, becomes `...`.
+
+        Both engines give the same, but MicroPython keeps no variable for `_NAME = const(1)`, for
+        most constants of hextile's own modules, or for functions that the build leaves out.
         """
         return copy_at(self.roots(), path)
 
@@ -173,10 +210,23 @@ class SimTile:
         return self._debugger.roots()
 
     def repl(self, code: str) -> str:
-        """Run code in the sketch's globals, with `tile`. Log it, and return what a REPL would show.
+        """Run up to 2,000 characters of code between two ticks, in the sketch's globals.
 
-        An exception or an endless loop is part of the reply. Raises `InputError` for a tile that
-        is not running, and for code of over 2,000 characters.
+        The code can use `tile`. The reply holds what it printed, the value of each expression and
+        any traceback, and is cut at 10,000 characters. The code and the reply go into the log. A
+        value is written as `inspect` reads it, unless its class has a `__repr__`.
+
+        Afterwards a frame is drawn and `loop` runs at once, unless the tile is asleep. A
+        `time.sleep` keeps the tile busy. An exception ends the code, and the tile runs on. A tile
+        that is off, has crashed or is a real board raises `InputError`.
+
+        - On `cpython`, an endless loop is stopped after 2,000,000 steps, and what it did stays. One
+          call of a built-in, such as `sum(range(10**12))`, cannot be stopped. The code can do
+          whatever your account can.
+        - On `micropython`, a statement that takes 3 s of an RP2040's time or runs out of heap is
+          undone, with what it printed. The tile's heap also pays for the prompt's module, for what
+          the build had left out of the runtime, and for any of `machine`, `os`, `time` and
+          `micropython` that the sketch does not import.
         """
         machine, repl = self._debugger.running(), Repl(self._port, self._board, self._power.log)
         with self._engine.running():
@@ -189,9 +239,11 @@ class SimTile:
         self._port.after_tick.append(callback)
 
     def press(self) -> None:
+        """Push the button down, and leave it there."""
         self._button.switch(True)
 
     def release(self) -> None:
+        """Let the button go."""
         self._button.switch(False)
 
     def click(self, count: int = 1) -> None:
@@ -203,11 +255,12 @@ class SimTile:
         self._button.gesture(1, seconds)
 
     def power_off(self) -> None:
+        """Pull the battery. Only `reboot` starts the tile again."""
         self._power.power_off()
         self._board.devices.cut_power()
 
     def reboot(self, firmware: Firmware | None = None) -> None:
-        """Lose all memory and start again, flashed with other firmware if given. It switches on."""
+        """Wipe its memory and start it, even if it was off. Give `firmware` to change that."""
         self._power.reboot(firmware)
 
     def stall(self, seconds: float) -> None:

@@ -52,7 +52,9 @@ def measure(
     frozen: bool = False,
     devices: Sequence[Mapping[str, Any]] = (),
 ) -> Report:
-    """Measure a game's two apps, a sketch, or the firmware of a scenario.
+    """Measure a game's two apps, a sketch or a scenario's firmware, and return a `Report`.
+
+    `seed`, `link` and `loss` are as in a scenario.
 
     Args:
         target: A game's name or folder, or the path of a sketch or a scenario.

@@ -67,7 +67,7 @@ class WorstTick:
 
 @dataclass(frozen=True)
 class AppFigures:
-    """docs/how-to/check-a-budget.md defines each figure.
+    """The figures of one app. Each is the worst of the app's measured tiles.
 
     Attributes:
         variables: The bytes that each variable holds, by its path, most first.
@@ -76,6 +76,10 @@ class AppFigures:
         native_functions: How the time of each native or viper function was estimated.
         chip: The chip that the times are for.
         boots: How many boots of tiles were measured.
+        min_heap_bytes: The smallest heap in which the run never runs out of memory.
+        boot_peak_bytes: The most heap in use, garbage included, after any import or `setup`.
+        allocated_after_boot_bytes: All that was allocated after `setup` returned, freed or not.
+        stack_depth: The deepest stack from `setup` on, counted in plain Python calls.
     """
 
     modules: Mapping[str, ModuleBytes]
@@ -122,18 +126,22 @@ class AppFigures:
 
     @property
     def code_bytes(self) -> int:
+        """The heap that live modules, classes, functions, their constants and their names take."""
         return sum(module.code_bytes for module in self.modules.values())
 
     @property
     def data_bytes(self) -> int:
+        """The heap that other live objects take, after boot or at the end, whichever is more."""
         return sum(module.data_bytes for module in self.modules.values())
 
     @property
     def leaked_bytes(self) -> int:
+        """The growth since boot of the variables that never stopped growing."""
         return self.leak.total_bytes
 
     @property
     def worst_tick_us(self) -> int:
+        """The estimated time of the longest tick on the board's chip, in microseconds."""
         return max(map(self._judged_us, self.worst_ticks), default=0)
 
     def _judged_us(self, stage: str) -> int:
@@ -186,6 +194,7 @@ class Report:
         profiles: Where each app's time went, if that was asked for.
         comparison: What has changed since a baseline, if one was given.
         frozen: Whether the code was measured as frozen into the firmware.
+        apps: The `AppFigures` of each app, by name. A sketch's app is named after its file.
     """
 
     apps: Mapping[str, AppFigures]
@@ -223,6 +232,7 @@ class Report:
 
     @property
     def ok(self) -> bool:
+        """Whether the firmware ran to the end and kept to every limit."""
         return not self.problems
 
     def to_json(self) -> dict[str, Any]:

@@ -62,12 +62,19 @@ class DeviceCheck(Section):
     """The keys of an expectation that are about a device."""
 
     device: str | None = None
+    """The name of a device, which `outputs`, `pixels`, `lit`, `picture` or `colors` then checks."""
     outputs: Annotated[_Outputs, BeforeValidator(_with_named_keys), _Some] | None = None
+    """Each of the device's outputs has this value, as in `{on = true}` or `{0x10 = 5}`."""
     pixels: Annotated[tuple[tuple[Count, Count, _Color], ...], _Some] | None = None
+    """Each pixel in this list of `[x, y, colour]` has that colour. `[0, 0]` is at the top left."""
     lit: Annotated[tuple[Count, Count], BeforeValidator(_as_range)] | None = None
+    """This many pixels are not black, or a number within `[least, most]`."""
     picture: Annotated[str, AfterValidator(_check_drawing)] | None = None
+    """The pixels match these rows, as in `".#. ###"`. `#` is lit, `.` is dark and `?` is either."""
     origin: tuple[Count, Count] | None = None
+    """The `[x, y]` at which `picture` starts. The default is `[0, 0]`."""
     colors: Annotated[tuple[_Color, ...], BeforeValidator(_as_list), _Some] | None = None
+    """All pixels show this colour, or this list of colours."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

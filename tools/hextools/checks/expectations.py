@@ -108,43 +108,102 @@ Phase = Literal["off", "idle", "setup", "refused", "mapping", "joining", "playin
 
 
 class Expectation(DeviceCheck, OfTiles):
-    """It must hold `at` a time, at some time from then until `by`, or with neither at the end.
+    """An `[[expect]]` entry says what must hold, and when.
 
-    With `always`, it must hold all the time from `at` until `by` or the end.
-    It is about the tiles that it names, or else about all of the layout's.
+    All its keys must hold together, on each tile that it names, or else on every tile that lies on
+    the layout. With neither `at` nor `by`, it is judged at the end of the run.
+
+    A colour such as `"#ff8000"` must match exactly. `red`, `orange`, `yellow`, `green`, `cyan`,
+    `blue`, `magenta` and `white` match at any brightness, so they hold through a pulse. There are
+    also `off`, `on` and `any`.
     """
 
     name: str = ""
+    """What reports call the expectation."""
     at: Seconds | None = None
+    """The second at which it must hold. With `by` or `always`, this is the start, by default 0."""
     by: Seconds | None = None
+    """It must hold at some moment up to this second. The run looks every 20 ms."""
     always: StrictBool = False
+    """Whether it must hold all the time, until `by` or the end. It is judged after every tick,
+    drawn frame and action, once each tile has first started. One that was never judged fails.
+    """
     grace: Seconds | None = None
+    """An `always` is not judged for this many seconds after a disturbance. That is a tile that
+    starts, stops or is moved, the start or end of a stall, or a `cut`, `mend` or `faults` action.
+    Clicks, pins and devices do not count.
+    """
     each_piece: StrictBool = False
+    """Whether every piece is judged by itself, wherever it lies. A piece is a group of running
+    tiles that working links join, so a lifted tile is a piece of one. A link that is cut or has
+    `loss = 1`, even one way, joins nothing. A tile that is off, starting, crashed or stalled is in
+    no piece, though without this key it is judged like any other. If you name tiles, only those are
+    judged. It cannot go with `log`, `no_log` or `moves`.
+    """
     count: Annotated[tuple[int, int], BeforeValidator(_count)] | None = None
+    """Exactly this many of the tiles match the other keys, or `[least, most]` of them. `same` then
+    compares only those that match. It fails if no tile has the global or device in question, and it
+    cannot go with `agree` or `moves`.
+    """
     same: Annotated[tuple[str, ...], BeforeValidator(_paths)] | None = None
+    """This global or dotted path, or each in a list, exists and is equal on all the tiles. It may
+    hold a number, a boolean, bytes, a string or `None`.
+    """
     lights: Annotated[tuple[Color, ...], BeforeValidator(_six_colors)] | None = None
+    """All six lights show this colour, or this list of six colours by face."""
     some_light: Color | None = None
+    """At least one light shows this colour."""
     log: str | None = None
+    """Each named tile has printed a line that contains this text. With none named, any tile has.
+    Every line so far counts, even one that has left the log or lacks its newline.
+    """
     no_log: str | None = None
+    """None of the tiles has printed a line that contains this text."""
     peek: (
         dict[str, Annotated[bool | int | tuple[int, int] | str, BeforeValidator(_peeked)]] | None
     ) = None
+    """The sketch's globals have these whole or boolean values, as in `{count = 3, "app.level" =
+    5}`. A value may also be a range, `[least, most]`, or `"tiles"`, which is the number of tiles in
+    that tile's piece.
+    """
     pin: PinField | None = None
+    """A pin such as `5` or `"LED"`, which `value`, `freq` or `duty_u16` then checks."""
     value: Level | None = None
+    """The pin has this level, 0 or 1."""
     freq: Count | None = None
+    """The pin's PWM has this frequency, in hertz."""
     duty_u16: U16 | None = None
+    """The pin's PWM has this duty, up to 65,535."""
     file: str | None = None
+    """The tile's flash has this file."""
     content: str | None = None
+    """That file holds exactly this text."""
     app: Annotated[tuple[str, ...], BeforeValidator(_one_or_more)] | None = None
+    """The tile runs this app for good, neither on trial nor in the loader. Give a name, a sketch's
+    path, or a list of which any will do.
+    """
     phase: Phase | None = None
+    """The tile is in this phase of a game: `off`, `idle`, `setup`, `refused`, `mapping`, `joining`,
+    `playing` or `over`.
+    """
     ply: Count | None = None
+    """Exactly this many moves have been made."""
     min_ply: Count | None = None
+    """At least this many moves have been made."""
     turn: Count | None = None
+    """This player is to move. 0 is nobody."""
     owner: Count | None = None
+    """The byte of the tile's cell in the game's state is this player. 0 is nobody."""
     settled: StrictBool | None = None
+    """Whether the tile knows that every tile has held its version of the game."""
     gap: StrictBool | None = None
+    """Whether the tile lacks a neighbour that the game's map gives it."""
     agree: StrictBool | None = None
+    """Whether the tiles hold one version of the game, with the same bytes."""
     moves: Annotated[tuple[tuple[CellField, ...], ...], Field(min_length=1)] | None = None
+    """The game's first moves were these, each a list of cells, as in `[[[2, 0], [1, 1]]]`. `hextile
+    play --save` writes this key.
+    """
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:

@@ -52,46 +52,76 @@ Layout = Annotated[
     typer.Option(
         "--layout",
         metavar="LAYOUT",
-        help="classic, hex:RADIUS, ring:RADIUS, line:N, blob:N, a picture or a .json position.",
+        help="Where the tiles lie: classic, hex:RADIUS, ring:RADIUS, line:N, blob:N, a "
+        "picture's file or a .json position. The default is the scenario's or the "
+        "game's own, or else hex:1.",
     ),
 ]
 _ENGINE_HELP = (
-    "micropython, cpython or one that you installed. By default your own code runs on "
-    "micropython, and the shipped games on cpython."
+    "What runs the firmware: micropython, cpython or an engine that you installed. "
+    "By default your own code runs on micropython, and the shipped games on "
+    "cpython."
 )
-Seed = Annotated[int, typer.Option("--seed", help="Decides everything that is random.")]
+Seed = Annotated[
+    int,
+    typer.Option(
+        "--seed", help="The number that decides everything random, so that a run can be repeated."
+    ),
+]
 Engine = Annotated[str | None, typer.Option("--engine", metavar="ENGINE", help=_ENGINE_HELP)]
 EngineOrBoth = Annotated[
     str | None,
-    typer.Option("--engine", metavar="ENGINE", help=f"{_ENGINE_HELP} With both, they must agree."),
+    typer.Option("--engine", metavar="ENGINE", help=f"{_ENGINE_HELP} Give both to compare them."),
 ]
 Board = Annotated[
     str | None,
     typer.Option(
         "--board",
         metavar="BOARD",
-        help="Whose pins and modules the tiles have: a name such as teensy40, or a board file.",
+        help="The board whose pins and modules the tiles have: a name such as teensy40, or a"
+        " board file. The default is rpi_pico_rev2.",
     ),
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is a warning.")]
 Heap = Annotated[
     int | None,
-    typer.Option("--heap", parser=_size, metavar="SIZE", help="Each tile's heap, such as 48K."),
+    typer.Option(
+        "--heap",
+        parser=_size,
+        metavar="SIZE",
+        help="Limit each tile's heap to a size such as 48K. This selects the micropython engine.",
+    ),
 ]
 Cpu = Annotated[
     CpuName | None,
-    typer.Option("--cpu", help="Charge work as this chip's busy time, or the board's."),
+    typer.Option(
+        "--cpu",
+        help="Keep a tile busy for as long as its work would take on this chip, or on the "
+        "board's own. This selects the micropython engine.",
+    ),
 ]
-Link = Annotated[LinkName, typer.Option("--link", help="What joins the faces.")]
+Link = Annotated[
+    LinkName,
+    typer.Option(
+        "--link",
+        help="What joins the faces. uart is a wire, ir is as slow as the original Blinks' "
+        "infrared, and on ir-raw frames also collide.",
+    ),
+]
 Loss = Annotated[
-    float, typer.Option("--loss", parser=_share, metavar="SHARE", help="Frames lost, 0 to 1.")
+    float,
+    typer.Option(
+        "--loss", parser=_share, metavar="SHARE", help="Lose this share of the frames, from 0 to 1."
+    ),
 ]
 Real = Annotated[
     list[str] | None,
     typer.Option(
         "--real",
         metavar="PORT|auto",
-        help="A board that runs one tile: the first AI tile, if there is one. Repeatable.",
+        help="Let a real board run one tile, by default the first AI tile. Repeat it for "
+        "more boards. The run then does not replay exactly, and --json gives each "
+        "board's figures as real.",
     ),
 ]
 RealAt = Annotated[
@@ -101,30 +131,44 @@ RealAt = Annotated[
 Mind = Annotated[
     str | None,
     typer.Option(
-        "--mind", metavar="FILE.py[:LEVEL]", help="Your own mind, in place of an AI app's."
+        "--mind",
+        metavar="FILE.py[:LEVEL]",
+        help="Put your own AI in place of the one in a game's AI app.",
     ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Json = Annotated[
+    bool,
+    typer.Option("--json", help="Print one JSON object, and nothing else, on standard output."),
+]
 Trace = Annotated[
     Path | None,
     typer.Option(
         "--trace",
         dir_okay=False,
-        help="Write ticks, frames and drops: FILE.jsonl as JSON Lines, FILE.json for Perfetto.",
+        help="Record ticks, frames and drops: FILE.jsonl as JSON Lines, or FILE.json for Perfetto.",
     ),
 ]
 Gif = Annotated[
-    Path | None, typer.Option("--gif", dir_okay=False, help="Record the lights in this file.")
+    Path | None, typer.Option("--gif", dir_okay=False, help="Record the lights as an animated GIF.")
 ]
 Html = Annotated[
     Path | None,
     typer.Option("--html", dir_okay=False, help="Write a replay that opens in any browser."),
 ]
 Workers = Annotated[
-    int | None, typer.Option("--workers", min=1, help="Processes to use: one a core by default.")
+    int | None,
+    typer.Option(
+        "--workers",
+        min=1,
+        help="How many processes to use. The default is one for each core, and 1 is the "
+        "command's own.",
+    ),
 ]
 Scheduler = Annotated[
-    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Run the jobs on the Dask cluster at this address."
+    ),
 ]
 
 

@@ -16,57 +16,83 @@ def arena(
         list[str],
         typer.Option(
             metavar="A,B",
-            help="Levels, baselines such as alphabeta:3, mind:FILE.py[:LEVEL], "
-            "FILE.py[:FUNCTION] or program:COMMAND.",
+            help="The players to compare. Each is a level, a baseline such as alphabeta:3, "
+            "mind:FILE.py[:LEVEL], FILE.py[:FUNCTION] or program:COMMAND.",
         ),
     ],
-    game: Annotated[str, typer.Argument(metavar="[GAME]")] = "hexxagon",
+    game: Annotated[
+        str, typer.Argument(metavar="[GAME]", help="The game's name or folder.")
+    ] = "hexxagon",
     games: Annotated[
         int | None,
         typer.Option(
-            min=1, help="Games for each group: 100, 102 with three seats, or 20,000 with --sprt."
+            min=1,
+            help="How many games each group of players plays. The default is 100, or 102 with "
+            "three seats, or 20,000 with --sprt.",
         ),
     ] = None,
     sprt: Annotated[
         str | None,
         typer.Option(
-            metavar="ELO0,ELO1", help="Stop once the first player's lead is shown to be either."
+            metavar="ELO0,ELO1",
+            help="Run a sequential test, which stops once it is clear which of these two leads "
+            "in Elo the first player has.",
         ),
     ] = None,
     alpha: Annotated[
-        float | None, typer.Option(help="The SPRT's chance of wrongly accepting ELO1: 0.05.")
+        float | None,
+        typer.Option(help="The test's chance of wrongly accepting ELO1. The default is 0.05."),
     ] = None,
     beta: Annotated[
-        float | None, typer.Option(help="The SPRT's chance of wrongly accepting ELO0: 0.05.")
+        float | None,
+        typer.Option(help="The test's chance of wrongly accepting ELO0. The default is 0.05."),
     ] = None,
     engine: Annotated[
         str | None,
-        typer.Option(help="cpython, unless --heap. On micropython, levels and minds are timed."),
+        typer.Option(
+            help="Where levels and minds run. The default is cpython, unless you give --heap. On"
+            " micropython they are also timed."
+        ),
     ] = None,
     heap: options.Heap = None,
     layout: options.Layout = None,
     seats: Annotated[
         int | None,
-        typer.Option(help="Players in one game: by default the layout's, or the game's fewest."),
+        typer.Option(
+            help="How many players take part in one game. The default is the layout's number, or"
+            " else the game's usual one."
+        ),
     ] = None,
     ladder: Annotated[
-        bool, typer.Option("--ladder", help="Only players listed next to each other meet.")
+        bool,
+        typer.Option("--ladder", help="Let only players that are listed next to each other meet."),
     ] = False,
     opening_plies: Annotated[
         int | None,
-        typer.Option(min=0, max=1000, help="Random moves that start a game: 4, or 0 if solo."),
+        typer.Option(
+            min=0,
+            max=1000,
+            help="How many random moves start a game. The default is 4, or 0 in a game for one.",
+        ),
     ] = None,
     move_seconds: Annotated[
-        float, typer.Option(min=0.01, max=3600, help="How long a file or program may think.")
+        float,
+        typer.Option(
+            min=0.01,
+            max=3600,
+            help="How many seconds a player that is a file or a program may think.",
+        ),
     ] = 5,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     csv_path: Annotated[
-        Path | None, typer.Option("--csv", dir_okay=False, help="Write every game here.")
+        Path | None,
+        typer.Option("--csv", dir_okay=False, help="Write a row for every game to this CSV file."),
     ] = None,
     html_path: Annotated[
-        Path | None, typer.Option("--html", dir_okay=False, help="Write a report with plots here.")
+        Path | None,
+        typer.Option("--html", dir_okay=False, help="Write a report with plots to this file."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:

@@ -32,7 +32,12 @@ class WorkloadName(StrEnum):
 def benchmark(
     workloads: Annotated[
         list[WorkloadName] | None,
-        typer.Argument(metavar="[WORKLOAD]...", help="By default all but memory, which is slow."),
+        typer.Argument(
+            metavar="[WORKLOAD]...",
+            help="What to measure. cpython, micropython and scale time the simulator. play, "
+            "sweep, arena and rewind time those tools, and memory weighs the simulator. The"
+            " default is all but memory, which is slow.",
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:

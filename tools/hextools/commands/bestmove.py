@@ -19,7 +19,8 @@ def bestmove(
         typer.Option(
             "--level",
             metavar="LEVEL",
-            help="1 to 8, original-scored, original-counter, alphabeta:DEPTH or mind:FILE.py.",
+            help="The AI that chooses: a level from 1 to 8, original-scored, original-counter, "
+            "alphabeta:DEPTH or mind:FILE.py.",
         ),
     ] = "5",
     seed: options.Seed = 0,
@@ -28,14 +29,20 @@ def bestmove(
         typer.Argument(
             metavar="[FILE]",
             show_default=False,
-            help="A game that play --save kept, any other scenario of one, or a layout.",
+            help="A game that play --save kept, any other scenario of a game, or a layout. The "
+            "listed moves are followed without running a tile, so the positions stay the "
+            "same after a player's code has changed.",
         ),
     ] = None,
     ply: Annotated[
-        int | None, typer.Option(min=0, help="Only the game's position after this many moves.")
+        int | None,
+        typer.Option(min=0, help="Answer only the game's position after this many moves."),
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Add the moves that it weighed, with their scores.")
+        bool,
+        typer.Option(
+            "--explain", help="Also give the moves that the AI weighed, with their scores."
+        ),
     ] = False,
 ) -> None:
     """Choose a move in Hexxagon positions, read from a file or one a line from standard input."""

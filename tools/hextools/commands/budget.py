@@ -19,22 +19,36 @@ Command = JunitCommand
 
 def budget(
     target: Annotated[
-        str, typer.Argument(metavar="[GAME|SKETCH.py|SCENARIO.toml]", show_default=False)
+        str,
+        typer.Argument(
+            metavar="[GAME|SKETCH.py|SCENARIO.toml]",
+            show_default=False,
+            help="The game, sketch or scenario to measure.",
+        ),
     ] = "hexxagon",
     heap: options.Heap = None,
     board: Annotated[
         str | None,
-        typer.Option("--board", metavar="BOARD", help="Count this board's port, and fit its heap."),
+        typer.Option(
+            "--board",
+            metavar="BOARD",
+            help="Also count the heap that this board's port takes, and fail unless everything "
+            "fits that board.",
+        ),
     ] = None,
     limits_file: Annotated[
-        Path | None, typer.Option("--limits", metavar="FILE", help="A TOML file of limits.")
+        Path | None,
+        typer.Option(
+            "--limits", metavar="FILE", help="Fail if a figure is over its limit in this TOML file."
+        ),
     ] = None,
     layout: options.Layout = None,
     seed: options.Seed = None,  # type: ignore[assignment]
     link: options.Link = None,  # type: ignore[assignment]
     loss: options.Loss = None,  # type: ignore[assignment]
     seconds: Annotated[
-        float | None, typer.Option(help="How long to run a sketch: 20 unless given.")
+        float | None,
+        typer.Option(help="How many simulated seconds to run a sketch for. The default is 20."),
     ] = None,
     sample: Annotated[int, typer.Option(min=1, help="How many board tiles to measure.")] = 8,
     profile: Annotated[
@@ -48,12 +62,17 @@ def budget(
     baseline_file: Annotated[
         Path | None,
         typer.Option(
-            "--baseline", metavar="FILE", help="Fail if a figure grew since this --json report."
+            "--baseline",
+            metavar="FILE",
+            help="Fail if a figure has grown since this earlier --json report.",
         ),
     ] = None,
     tolerance: Annotated[
         str | None,
-        typer.Option(metavar="PERCENT", help="How much a figure may grow: 2% unless given."),
+        typer.Option(
+            metavar="PERCENT",
+            help="How much a figure may grow beyond the baseline. The default is 2%.",
+        ),
     ] = None,
     junit: Annotated[
         Path | None,

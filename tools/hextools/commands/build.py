@@ -10,18 +10,27 @@ from hextools.system.printing import complain, echo
 
 
 def build(
-    app: Annotated[str, typer.Argument(help="selftest, an app such as hexxagon-ai, or a sketch.")],
+    app: Annotated[
+        str,
+        typer.Argument(help="What to build: a sketch, an app such as hexxagon-ai, or selftest."),
+    ],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write.")],
     board: Annotated[
         str | None,
-        typer.Option("--board", help="A board's name, or a board file. Default: rpi_pico_rev2."),
+        typer.Option(
+            "--board", help="A board's name, or a board file. The default is rpi_pico_rev2."
+        ),
     ] = None,
     source: Annotated[bool, typer.Option("--source", help="Write .py files, not .mpy.")] = False,
     manifest: Annotated[
         bool, typer.Option("--manifest", help="Write source and a manifest.py that freezes it.")
     ] = False,
     arch: Annotated[
-        str | None, typer.Option("--arch", help="For native code: rv32imc on a RISC-V Pico 2.")
+        str | None,
+        typer.Option(
+            "--arch",
+            help="The architecture to compile native code for, such as rv32imc on a RISC-V Pico 2.",
+        ),
     ] = None,
     mind: options.Mind = None,
 ) -> None:

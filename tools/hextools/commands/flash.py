@@ -11,14 +11,23 @@ from hextools.system.printing import complain, echo
 
 
 def flash(
-    app: Annotated[str, typer.Argument(help="selftest, an app such as hexxagon-ai, or a sketch.")],
+    app: Annotated[
+        str,
+        typer.Argument(help="What to put on: a sketch, an app such as hexxagon-ai, or selftest."),
+    ],
     board: Annotated[
         str | None,
-        typer.Option("--board", help="A board's name, or a board file. Default: ask the board."),
+        typer.Option(
+            "--board", help="A board's name, or a board file. By default the board is asked."
+        ),
     ] = None,
     port: Annotated[
         str | None,
-        typer.Option("--port", help="Such as /dev/ttyACM0 or COM3. Default: the only board."),
+        typer.Option(
+            "--port",
+            help="The board's serial port, such as /dev/ttyACM0 or COM3. The default is the only"
+            " attached board.",
+        ),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Flash every attached board.")] = False,
     watch: Annotated[
@@ -31,7 +40,9 @@ def flash(
     key: Annotated[
         Path | None,
         typer.Option(
-            "--key", metavar="FILE", help="The secret that signs updates. Default: your own."
+            "--key",
+            metavar="FILE",
+            help="The file with the secret that signs updates. The default is your own key.",
         ),
     ] = None,
     no_key: Annotated[

@@ -15,7 +15,10 @@ def monitor(
     context: typer.Context,
     scenario: Annotated[
         str | None,
-        typer.Argument(metavar="[SCENARIO.toml]", help="Watch this through its first tile."),
+        typer.Argument(
+            metavar="[SCENARIO.toml]",
+            help="Watch this simulated table through its first tile, in place of a real one.",
+        ),
     ] = None,
     port: Annotated[
         str | None,
@@ -24,7 +27,9 @@ def monitor(
     seconds: Annotated[
         float | None,
         typer.Option(
-            min=0, help="How long: the scenario's own, 10 with --json, or else until Ctrl-C."
+            min=0,
+            help="How many seconds to watch for. The default is the scenario's own, 10 with "
+            "--json, or else until Ctrl-C.",
         ),
     ] = None,
     seed: options.Seed = None,  # type: ignore[assignment]

@@ -47,7 +47,14 @@ _NEXT_STEPS = {
 
 
 def new(
-    folder: Annotated[Path, typer.Argument(metavar="NAME", show_default=False)],
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="NAME",
+            show_default=False,
+            help="The folder to make. Nothing in it is overwritten.",
+        ),
+    ],
     kind: Annotated[
         Kind, typer.Option(help="A sketch, your own Hexxagon AI, or a whole board game.")
     ] = Kind.SKETCH,

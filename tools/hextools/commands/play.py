@@ -15,12 +15,16 @@ if TYPE_CHECKING:
 
 def play(
     context: typer.Context,
-    game_name: Annotated[str, typer.Argument(metavar="[GAME]", show_default=False)] = "hexxagon",
+    game_name: Annotated[
+        str, typer.Argument(metavar="[GAME]", show_default=False, help="The game's name or folder.")
+    ] = "hexxagon",
     players: Annotated[
         str | None,
         typer.Option(
             metavar="SEATS",
-            help="Such as 3,5. A seat is a level, mind:FILE.py, or hand:LEVEL to play by clicks.",
+            help="Who plays, in the order of the colours, as in 3,5. A player is an AI tile's "
+            "level, mind:FILE.py for your own AI, or hand:LEVEL for a simulated person who "
+            "clicks that level's moves.",
         ),
     ] = None,
     layout: options.Layout = None,
@@ -31,7 +35,10 @@ def play(
     link: options.Link = options.LinkName.UART,
     loss: options.Loss = 0,
     speed: Annotated[
-        float, typer.Option(min=0.1, help="How many times real time the live board runs at.")
+        float,
+        typer.Option(
+            min=0.1, help="The live board runs at most this many times faster than real time."
+        ),
     ] = 4,
     trace: options.Trace = None,
     gif: options.Gif = None,
@@ -42,11 +49,24 @@ def play(
     save: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE.toml", dir_okay=False, help="Keep the game, for run and bestmove."
+            metavar="FILE.toml",
+            dir_okay=False,
+            help="Save the game as a scenario, for run and bestmove. A game that fails or is "
+            "interrupted is saved too. The file may replace an earlier saved game, but no "
+            "other TOML file.",
         ),
     ] = None,
 ) -> None:
-    """Play a whole game on simulated tiles."""
+    """Play a whole game on simulated tiles.
+
+    A simulated person clicks the board through setup and starts it. Moves and positions are read
+    from the tiles. The game must start from the layout's position and keep to the invariants that a
+    scenario checks, or it ends with status 1.
+
+    A terminal shows the board live, and a pipe gets a line for each move. If the game makes no
+    progress for 60 simulated seconds, or 180 on infrared, it ends. The command then names the tiles
+    that it was waiting for, and any likely cause.
+    """
     from rich.console import Console
 
     from hexsim import TileCrashedError
@@ -125,6 +145,19 @@ def play(
 
 
 def _report(stage: "GameStage", error: str | None) -> dict[str, Any]:
+    """Return the report of `play --json`.
+
+    Returns:
+        finished: Whether the game reached its end.
+        error: Why it did not, or null.
+        start: The first position, in the layout's coordinates.
+        final: The last position.
+        moves: Each has a `player` and a `move`, which is a list of cells. In Hexxagon those are the
+            origin and the target.
+        scores: The points, by player.
+        winner: The player who won, or null.
+        tiles_agree: Whether every tile holds the same state.
+    """
     from hextools.scenario.report import run_json
 
     board = stage.board

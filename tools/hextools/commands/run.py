@@ -15,9 +15,19 @@ Command = JunitCommand
 
 def run(
     context: typer.Context,
-    what: Annotated[str, typer.Argument(metavar="SKETCH.py|SCENARIO.toml|APP")],
+    what: Annotated[
+        str,
+        typer.Argument(
+            metavar="SKETCH.py|SCENARIO.toml|APP",
+            help="A sketch, a scenario, or an app such as hexxagon or selftest. A sketch or an "
+            "app runs on hex:1, or on its game's usual board.",
+        ),
+    ],
     seconds: Annotated[
-        float | None, typer.Option(help="Simulated time to run for: 10, or the scenario's own.")
+        float | None,
+        typer.Option(
+            help="How many simulated seconds to run for. The default is 10, or the scenario's own."
+        ),
     ] = None,
     layout: options.Layout = None,
     seed: options.Seed = None,  # type: ignore[assignment]
@@ -30,18 +40,35 @@ def run(
     gif: options.Gif = None,
     html: options.Html = None,
     junit: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Write the result here as JUnit XML.")
+        Path | None,
+        typer.Option(
+            dir_okay=False,
+            help="Write a JUnit XML report, with a test case each for the firmware, a game's "
+            "invariants, code that build would refuse, warnings under --strict, and every "
+            "expectation. An earlier report is removed first, so a run that is refused or "
+            "cut short leaves none.",
+        ),
     ] = None,
     as_json: options.Json = False,
     board: options.Board = None,
     strict: options.Strict = False,
     repl: Annotated[
-        bool, typer.Option("--repl", help="Run the code in a scenario's repl actions.")
+        bool,
+        typer.Option(
+            "--repl",
+            help="Run the code in a scenario's repl actions. Give it only for a file that you "
+            "trust.",
+        ),
     ] = False,
     real: options.Real = None,
     real_at: options.RealAt = None,
 ) -> None:
-    """Run any firmware, or a scenario. Options override a scenario's own settings."""
+    """Run any firmware, or a scenario. Options override a scenario's own settings.
+
+    What tiles print is shown as it happens. The first firmware failure ends the run. The exit
+    status is 1 if firmware, an invariant or an expectation failed, or if build would refuse the
+    code.
+    """
     from hextools.scenario import Playback, report
     from hextools.scenario.inputs import inputs_of
     from hextools.scenario.parity import run_against_cpython

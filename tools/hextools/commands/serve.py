@@ -14,11 +14,20 @@ if TYPE_CHECKING:
 def serve(
     context: typer.Context,
     what: Annotated[
-        str, typer.Argument(metavar="[GAME|SKETCH.py|SCENARIO.toml]", show_default=False)
+        str,
+        typer.Argument(
+            metavar="[GAME|SKETCH.py|SCENARIO.toml]",
+            show_default=False,
+            help="The game, sketch or scenario to put on the table.",
+        ),
     ] = "hexxagon",
     players: Annotated[
         str | None,
-        typer.Option(metavar="SEATS", help="Such as open,5. An open seat is played in the page."),
+        typer.Option(
+            metavar="SEATS",
+            help="Who plays, as in open,5. You play an open seat in the page, and the others are"
+            " as for play.",
+        ),
     ] = None,
     layout: options.Layout = None,
     seed: options.Seed = None,  # type: ignore[assignment]
@@ -27,7 +36,9 @@ def serve(
     cpu: options.Cpu = None,
     link: options.Link = None,  # type: ignore[assignment]
     loss: options.Loss = None,  # type: ignore[assignment]
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8606,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any free one.")
+    ] = 8606,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,

@@ -15,7 +15,12 @@ _FAILURES_SHOWN = 20
 def sweep(
     context: typer.Context,
     what: Annotated[
-        str, typer.Argument(metavar="[GAME|SCENARIO.toml|SKETCH.py|updates]")
+        str,
+        typer.Argument(
+            metavar="[GAME|SCENARIO.toml|SKETCH.py|updates]",
+            help="The game, scenario or sketch to sweep. The word updates sweeps the spreading "
+            "of an app instead.",
+        ),
     ] = "hexxagon",
     seeds: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many seeds to run.")] = 100,
     first_seed: Annotated[int, typer.Option(help="The seed to count up from.")] = 0,
@@ -24,7 +29,10 @@ def sweep(
     engine: options.Engine = None,
     heap: options.Heap = None,
     out: Annotated[
-        Path, typer.Option(file_okay=False, metavar="DIR", help="Where failing scenarios go.")
+        Path,
+        typer.Option(
+            file_okay=False, metavar="DIR", help="The folder in which failing scenarios are saved."
+        ),
     ] = Path("sweep-failures"),
     shrink: Annotated[
         int, typer.Option(min=0, help="How many failures of each invariant to shrink.")
@@ -36,7 +44,10 @@ def sweep(
     strict: options.Strict = False,
     players: Annotated[
         str | None,
-        typer.Option(metavar="SEATS", help="Such as mind:my.py,2. By default they are drawn."),
+        typer.Option(
+            metavar="SEATS",
+            help="Who plays, as in mind:my.py,2. By default each seed draws its players.",
+        ),
     ] = None,
 ) -> None:
     """Run many seeds under random faults, and shrink each failure to a scenario that replays it."""

@@ -53,24 +53,31 @@ Strategy = Callable[[PositionT, Random], Move]
 
 
 class Game(ABC, Generic[PositionT]):
-    """Ties a firmware package to its referee.
+    """Ties a game's firmware to its referee. Subclass it, and name the instance `GAME`.
 
-    The package holds `rules.Rules`, `ai.Mind`, and the sketches `app` and `ai_app`. Wherever a
-    method takes `cells`, that is the coordinates of each of the firmware's cell numbers.
+    Wherever a method takes `cells`, that is the coordinates of each of the firmware's cell numbers.
     """
 
     name: str
+    """The name that commands know it by."""
     package: str
+    """The package that holds `rules.Rules`, `ai.Mind`, and the sketches `app` and `ai_app`."""
     default_layout: str
+    """The layout that it is played on unless another is given."""
     player_counts: range
+    """A range of the numbers of players that it takes."""
     arena_seats: int = 0
     """How many the arena seats on a layout without pieces, if as many are listed; 0: the fewest."""
     level_names: Sequence[str]
     """What users call the AI's levels, from level 1 up. The number always works too."""
     own_apps: Mapping[int, str] = MappingProxyType({})
-    """Top levels too large for `ai_app`. With `{8: "deep"}`, level 8 is `deep.Mind`, in the sketch
-    `deep_app`, which users call GAME-deep-ai."""
+    """The top levels that are too large for `ai_app`.
+
+    With `{8: "deep"}`, level 8 is `deep.Mind`, in the sketch `deep_app`, which users call
+    GAME-deep-ai.
+    """
     default_level: int
+    """The level of an AI tile for which none is given."""
     hint: str
     """One line that tells a newcomer what to click on their turn."""
     folder: Path | None = None

@@ -66,10 +66,18 @@ class Section(BaseModel):
 
 
 class OfTiles(Section):
-    """Anything that names one `tile` or several `tiles`."""
+    """Where a key takes a tile, give its cell as `[q, r]`, or its number.
+
+    q grows to the right, and r grows down and to the right. A picture's first tile is `[0, 0]`. An
+    empty cell names the tile that was last lifted or split off from it. A number names a tile
+    wherever it is. Tiles count from 0, in the layout's order and then in the order that they were
+    added. Give either one `tile` or a list of `tiles`.
+    """
 
     tile: TileField | None = None
+    """The one tile that this is about."""
     tiles: tuple[TileField, ...] = ()
+    """A list of tiles, in place of `tile`."""
 
     @property
     def named(self) -> tuple[TileRef, ...]:
@@ -83,7 +91,7 @@ class OfTiles(Section):
 
 
 class FaultRates(Section):
-    """The fields of `hexsim.Faults`."""
+    """The keys under `[faults]` hold from power-on. A chance is for each frame, from 0 to 1."""
 
     loss: Share = 0
     burst: Share = 0

@@ -14,7 +14,7 @@ PLAYER_NAMES = {1: "red", 2: "blue", 3: "green", 4: "magenta"}
 
 @dataclass(frozen=True)
 class Layout:
-    """Tiles in the order that the user gave them.
+    """Which cells hold a tile, and whose piece stands on each.
 
     Attributes:
         name: The file or name that it came from, for messages.
@@ -30,10 +30,12 @@ class Layout:
 
     @property
     def cells(self) -> list[Cell]:
+        """A list of the cells, in the order that they were given."""
         return list(self.owners)
 
     @property
     def players(self) -> list[int]:
+        """A sorted list of the players who have a piece."""
         return sorted(set(self.owners.values()) - {0})
 
     def to_json(self) -> dict[str, Any]:

@@ -30,6 +30,7 @@ _MOVE = re.compile(r"\[\n((?: {8}\[-?\d+, -?\d+\],\n)+) {4}\]")
 
 
 def load_scenario(path: Path) -> Scenario:
+    """Read the scenario at a `Path`. A mistake in it raises an `InputError` that names the line."""
     return parse_scenario(read_text(path), str(path))
 
 

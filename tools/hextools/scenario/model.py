@@ -32,11 +32,16 @@ def _known_format(value: object) -> object:
 
 
 class SweepSetup(Section):
-    """What `hextile sweep` may add to this scenario."""
+    """The keys under `[sweep]` say what `hextile sweep` may add to the scenario."""
 
     loss: Share = 0.1
+    """Each seed draws a mix of wire faults that harms up to about this share of frames."""
     rough_until: Seconds = 0
+    """Until this second the sweep also lifts, splits, reboots, switches off and stalls tiles, and
+    cuts links. By then every tile is back and running.
+    """
     rearrange: StrictBool = False
+    """Whether that rough play also rotates and swaps tiles, which stay so."""
 
     @model_validator(mode="after")
     def _has_rough_play(self) -> Self:
@@ -46,16 +51,28 @@ class SweepSetup(Section):
 
 
 class Scenario(TableSetup):
-    """The keys are those of the file; see docs/how-to/write-a-scenario.md."""
+    """A whole scenario file. Its fields' docstrings are the manual's list of keys."""
 
     format: Annotated[int, BeforeValidator(_known_format)] = FORMAT
+    """The version of the file's format, which is 1. A file of another format is refused."""
     description: str = ""
+    """A note for whoever reads the file."""
     seconds: Seconds | None = None
+    """How long to run, at most 86,400. By default a run ends a second after its last action or at
+    its last timed expectation, whichever is later, and with neither it takes 10 seconds. If an
+    `always` has no `by`, the run takes at least 10 seconds, and lasts a second beyond that `grace`
+    after the last action or rough play.
+    """
     recover: StrictBool = False
+    """Whether to heal a game's board at the end, and demand one more move."""
     play_out: StrictBool = False
+    """Whether to play the game to its end after that. It needs `recover`."""
     sweep: SweepSetup = SweepSetup()
+    """What `hextile sweep` may add, under the heading `[sweep]`."""
     actions: tuple[ActionField, ...] = ()
+    """What is done to the table, each under a heading `[[actions]]`."""
     expect: tuple[Expectation, ...] = ()
+    """What must come of it, each under a heading `[[expect]]`."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

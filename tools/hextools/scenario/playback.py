@@ -43,16 +43,18 @@ class Check:
 
 @dataclass
 class Outcome:
-    """What came of a scenario. Firmware failures and the log are on `table`.
+    """What came of a scenario.
 
     Attributes:
         checks: One for each expectation.
-        breach: The first invariant that did not hold, or difference between engines.
+        breach: The first broken invariant or difference between engines, or None. It has
+            `invariant`, `message`, `ms` and `tile`.
         repairs: Why hands had to help during recovery.
         losses: By the names of the games that recovery found lost, why they were.
         warnings: What the firmware's source says against it, if that has been asked.
         is_strict: Whether every warning is a problem, and not only what `build` would refuse.
         failed_spreads: How spreads went wrong, where the scenario did not expect that.
+        table: The `Table` as the run left it, with the log and any firmware failures.
     """
 
     table: Table
@@ -88,15 +90,18 @@ class Outcome:
 
     @property
     def ok(self) -> bool:
+        """Whether nothing went wrong."""
         return not self.problems
 
 
 class Playback:
-    """Lays a scenario's stage, to which watchers may be attached before it runs.
+    """One run of a scenario whose paths start at `folder`.
 
     Args:
         draws: Whether shipped apps run `draw` even while no expectation looks at them.
-        invariants: Functions of the table, which are checked at every change.
+        invariants: Functions that are called with the table after every tick, drawn frame and
+            action, from power-on. If one raises `AssertionError` or returns False, the outcome has
+            a breach with that function's name.
     """
 
     def __init__(
@@ -145,6 +150,7 @@ class Playback:
                     break
 
     def run(self) -> Outcome:
+        """Run the scenario to its end, and return its `Outcome`."""
         stage, table = self.stage, self.stage.table
         outcome = Outcome(table, [Check(expectation) for expectation in self.scenario.expect])
         try:
@@ -223,8 +229,8 @@ class Playback:
 
 
 def run_scenario(scenario: Scenario, folder: Path = Path(), *, repl: bool = False) -> Outcome:
-    """Run a scenario whose paths start at `folder`. A mistake in it raises `ScenarioError`.
+    """Run a scenario whose paths start at `folder`, and return its `Outcome`.
 
-    So does a `repl` action, unless `repl` is set.
+    A mistake in it raises an `InputError`. So does a `repl` action, unless `repl` is set.
     """
     return Playback(scenario, folder, draws=True, allows_repl=repl).run()

@@ -41,6 +41,17 @@ def failure_json(failure: Failure) -> dict[str, Any]:
 
 
 def run_json(stage: Stage) -> dict[str, Any]:
+    """Return the keys that the reports of `run` and `play` share.
+
+    Returns:
+        engine: The engine that ran your own code or, if there was none, the shipped app.
+        sample: Null, unless only a sample of the tiles ran on MicroPython. It then has their number
+            as `tiles`, and the number of all as `of`.
+        sim_seconds: The simulated time that passed.
+        frames_sent: How many frames left a face that touched another tile.
+        frames_lost: How many of those never arrived.
+        trace_hash: A digest of every frame and its time.
+    """
     table = stage.table
     return {
         **stage.engine_use.to_json(),
@@ -52,6 +63,21 @@ def run_json(stage: Stage) -> dict[str, Any]:
 
 
 def to_json(stage: Stage, outcome: Outcome) -> dict[str, Any]:
+    """Return the report of `run --json`.
+
+    Returns:
+        ok: Whether everything held.
+        log: The `tile`, `ms` and `text` of the last 100,000 printed lines, within 16 MiB.
+        log_lines_dropped: How many earlier lines `log` leaves out. `--trace` records them all.
+        failures: Each has `tile`, `ms`, `error` (the exception's name), `message`, `file`, `line`
+            and `traceback`.
+        warnings: Each has `file`, `line`, `message`, and `fatal` if `build` would refuse it.
+        expectations: Each has `name`, `ok` and `problem`.
+        breach: Null, or the `invariant`, `message`, `ms` and `tile` of the first broken invariant.
+            That includes `engines-agree` and, with `--real`, `board-stays`.
+        repairs: Why a simulated person had to help the board during recovery.
+        start_ms: The table's time at the scenario's second 0. Every `ms` is the table's time.
+    """
     table, breach = outcome.table, outcome.breach
     return {
         "ok": outcome.ok,

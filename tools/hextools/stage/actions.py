@@ -64,6 +64,7 @@ class _Mishap(_OnTiles):
 
 class _OnPair(Action):
     tiles: tuple[TileField, TileField]
+    """A list of the two tiles."""
 
     @property
     def disturbs(self) -> Sequence[TileRef]:
@@ -71,22 +72,30 @@ class _OnPair(Action):
 
 
 class Click(_OnTiles):
+    """Clicks each tile's button. A tile knows the gesture about 0.4 s after the last press."""
+
     do: Literal["click"] = "click"
     count: Annotated[StrictInt, Field(ge=1, le=100)] = 1
+    """The number of clicks in the gesture, up to 100."""
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
         tile.click(self.count)
 
 
 class Hold(_OnTiles):
+    """Holds each tile's button down, and then lets it go."""
+
     do: Literal["hold"] = "hold"
     seconds: Duration
+    """How long the button is held."""
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
         tile.hold(self.seconds)
 
 
 class Press(_OnTiles):
+    """Pushes each tile's button down, and leaves it there."""
+
     do: Literal["press"] = "press"
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
@@ -94,6 +103,8 @@ class Press(_OnTiles):
 
 
 class Release(_OnTiles):
+    """Lets each tile's button go."""
+
     do: Literal["release"] = "release"
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
@@ -101,12 +112,18 @@ class Release(_OnTiles):
 
 
 class SetPin(_OnTiles):
-    """With neither `value` nor `analog`, it lets the pin go."""
+    """Applies a signal to a free pin, until the next `set_pin`.
+
+    With neither `value` nor `analog`, it lets the pin go.
+    """
 
     do: Literal["set_pin"] = "set_pin"
     pin: PinField
+    """The pin's number or name."""
     value: Level | None = None
+    """A level of 0 or 1."""
     analog: U16 | None = None
+    """An ADC's reading, up to 65,535."""
 
     @model_validator(mode="after")
     def _applies_one_thing(self) -> Self:
@@ -133,8 +150,14 @@ class SetDevice(_OnTiles):
 
     do: Literal["set_device"] = "set_device"
     device: StrictStr
+    """The device's name."""
     inputs: dict[str, StrictInt | StrictFloat] = Field(default_factory=dict)
+    """The inputs to set, as in `{tilt_x = 30}`."""
     fault: Fault | None = None
+    """An `"unplugged"` device answers nothing and loses its power, so it starts afresh later. A
+    `"refusing"` one acknowledges only its address for a write on I2C, and ignores the tile on other
+    buses. `"none"` makes it work again.
+    """
 
     @model_validator(mode="after")
     def _sets_something(self) -> Self:
@@ -153,11 +176,16 @@ class SetDevice(_OnTiles):
 
 
 class Repl(Action):
-    """Runs code on a tile, if the stage allows that. The reply goes to `Stage.replies`."""
+    """Runs code on a tile. The code and its output go into the log, where expectations see both.
+
+    A file that has this action is refused before anything runs, unless you give `--repl`.
+    """
 
     do: Literal["repl"] = "repl"
     tile: TileField
+    """The tile that runs the code."""
     code: StrictStr
+    """Up to 2,000 characters of Python, which run in the sketch's globals."""
 
     @field_validator("code")
     @classmethod
@@ -173,9 +201,13 @@ class Repl(Action):
 
 
 class Add(_OnTiles):
+    """Puts new tiles on free cells, and switches them on."""
+
     do: Literal["add"] = "add"
     firmware: str | None = None
+    """The sketch or app that they run. By default it is the table's."""
     rotation: Rotation | None = None
+    """How they lie, from 0 to 5. By default the seed decides."""
 
     def perform(self, stage: Stage) -> None:
         cells = stage.places.require_free(self.named)
@@ -185,10 +217,15 @@ class Add(_OnTiles):
 
 
 class AttachAi(Action):
+    """Sets up an AI tile by clicks, which takes up to a few seconds, and puts it down."""
+
     do: Literal["attach_ai"] = "attach_ai"
     player: Annotated[StrictInt, Field(ge=1, le=4)]
+    """The player whose moves it makes, from 1 to 4."""
     level: StrictInt | str | None = None
+    """Its level, or `mind:FILE.py`. By default it plays the game's usual level."""
     tile: CellField | None = None
+    """The cell to put it on. By default it goes to a free edge of the board."""
 
     def perform(self, stage: Stage) -> None:
         if not isinstance(stage, GameStage):
@@ -205,6 +242,8 @@ class AttachAi(Action):
 
 
 class Lift(_Mishap):
+    """Picks each tile up alone. It keeps running."""
+
     do: Literal["lift"] = "lift"
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
@@ -212,6 +251,8 @@ class Lift(_Mishap):
 
 
 class Remove(_Mishap):
+    """Takes tiles away for good."""
+
     do: Literal["remove"] = "remove"
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
@@ -219,10 +260,15 @@ class Remove(_Mishap):
 
 
 class Put(Action):
+    """Moves a tile, lifted or not, to a free cell."""
+
     do: Literal["put"] = "put"
     tile: TileField
+    """The tile to move."""
     to: CellField
+    """The cell to put it on."""
     rotation: Rotation | None = None
+    """How it then lies, from 0 to 5. By default it is not turned."""
 
     def perform(self, stage: Stage) -> None:
         stage.places.put(stage.places.find(self.tile), self.to, self.rotation)
@@ -233,6 +279,8 @@ class Put(Action):
 
 
 class PutBack(OfTiles, Action):
+    """Returns lifted or split tiles to their cells. If none are named, it returns them all."""
+
     do: Literal["put_back"] = "put_back"
 
     def perform(self, stage: Stage) -> None:
@@ -240,14 +288,19 @@ class PutBack(OfTiles, Action):
 
 
 class Rotate(_Mishap):
+    """Turns each tile clockwise, whether it lies on the table or is lifted."""
+
     do: Literal["rotate"] = "rotate"
     sixths: StrictInt = 1
+    """How far to turn it, in sixths of a turn."""
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
         stage.places.rotate(tile, self.sixths)
 
 
 class Swap(_OnPair):
+    """Exchanges two tiles."""
+
     do: Literal["swap"] = "swap"
 
     def perform(self, stage: Stage) -> None:
@@ -255,6 +308,8 @@ class Swap(_OnPair):
 
 
 class Split(_Mishap):
+    """Slides tiles clear of the rest, as one piece."""
+
     do: Literal["split"] = "split"
 
     def perform(self, stage: Stage) -> None:
@@ -262,17 +317,24 @@ class Split(_Mishap):
 
 
 class Slide(_Mishap):
+    """Moves tiles as one piece."""
+
     do: Literal["slide"] = "slide"
     to: CellField
+    """The cell that the first tile goes to."""
     sixths: StrictInt = 0
+    """How far the others turn about the first, in sixths of a turn."""
 
     def perform(self, stage: Stage) -> None:
         stage.places.slide(stage.places.find_all(self.named), self.to, self.sixths)
 
 
 class Reboot(_Mishap):
+    """Wipes each tile's memory and starts it, even if it was off."""
+
     do: Literal["reboot"] = "reboot"
     firmware: str | None = None
+    """Another sketch or app to start it with."""
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
         tile.reboot(stage.find_firmware(self.firmware) if self.firmware else None)
@@ -280,12 +342,25 @@ class Reboot(_Mishap):
 
 
 class Flash(_Mishap):
-    """Stands for `hextile flash`, with the cable on each tile that it names."""
+    """Does to each tile what `hextile flash` does through a cable.
+
+    From the first `flash` on, every tile has a loader and boots from its own flash, and the
+    loader's writes take a Pico's time. `heap` limits only apps. A tile runs the firmware whose
+    build its flash holds byte for byte, and fails if there is none. A crash while a new app is on
+    trial counts as a failed update, and any other crash ends the run.
+    """
 
     do: Literal["flash"] = "flash"
     firmware: str | None = None
+    """The sketch or app to put on. By default it is the table's."""
     spread: StrictBool = False
+    """Whether the one named tile passes the app on to the others, which ends any game. The listing
+    goes into the log, with each tile's cell. A tile that fails to update fails the run, and so does
+    a spread that breaks off. To allow that, add a later expectation of that tile's `app`, or one
+    whose `log` quotes the failure, such as `"2 failed"`.
+    """
     key: str | None = None
+    """The path of a key file. A tile has a key only if an action gave it one."""
 
     @model_validator(mode="after")
     def _spreads_from_one_tile(self) -> Self:
@@ -298,6 +373,8 @@ class Flash(_Mishap):
 
 
 class PowerOff(_Mishap):
+    """Pulls each tile's battery."""
+
     do: Literal["power_off"] = "power_off"
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
@@ -305,16 +382,22 @@ class PowerOff(_Mishap):
 
 
 class Stall(_Mishap):
+    """Freezes each tile's firmware while its clock runs on."""
+
     do: Literal["stall"] = "stall"
     seconds: Duration
+    """How long it stays frozen."""
 
     def perform_on(self, tile: SimTile, stage: Stage) -> None:
         tile.stall(self.seconds)
 
 
 class Cut(_OnPair):
+    """Kills the link between two neighbours, until it is mended or either of them moves."""
+
     do: Literal["cut"] = "cut"
     one_way: StrictBool = False
+    """Whether to kill only the direction from the first tile to the second."""
 
     def perform(self, stage: Stage) -> None:
         sender, receiver = map(stage.places.cell_of, self.tiles)
@@ -322,8 +405,11 @@ class Cut(_OnPair):
 
 
 class Mend(Action):
+    """Ends a link's cut and its own faults."""
+
     do: Literal["mend"] = "mend"
     tiles: tuple[TileField, TileField] | None = None
+    """The two tiles of the link. Without them, every link is mended."""
 
     def perform(self, stage: Stage) -> None:
         if self.tiles:
@@ -333,11 +419,17 @@ class Mend(Action):
 
 
 class SetFaults(FaultRates, Action):
-    """Replaces the table's faults or, with `tiles`, those that one link has on top of them."""
+    """Replaces the table's faults. It takes the keys of `[faults]`, and those left out become 0."""
 
     do: Literal["faults"] = "faults"
     tiles: tuple[TileField, TileField] | None = None
+    """Two neighbours, to set their link's own faults instead. These come on top of the table's:
+    either chance may strike a frame, and the larger `jitter_ms` holds. They last until they are
+    replaced, the link is mended or either tile moves. One link cannot have `bounce_ms` or
+    `receive_bytes`.
+    """
     one_way: StrictBool = False
+    """Whether the link's faults strike only from the first tile to the second."""
 
     @model_validator(mode="after")
     def _suits_its_reach(self) -> Self:
@@ -360,11 +452,16 @@ class SetFaults(FaultRates, Action):
 
 
 class Play(Action):
-    """Hands click a legal move each, all at once. `choice` picks the same move in a replay."""
+    """Has simulated people click a different random legal move each, all at once.
+
+    None of the moves ends the game, unless every move would.
+    """
 
     do: Literal["play"] = "play"
     hands: Annotated[StrictInt, Field(ge=1, le=10)] = 1
+    """How many people click, up to 10."""
     choice: StrictInt = 0
+    """Another number draws other moves."""
 
     def perform(self, stage: Stage) -> None:
         if not isinstance(stage, GameStage):

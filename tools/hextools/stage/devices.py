@@ -22,11 +22,29 @@ def _kind(value: Any) -> str | type[Device]:
 
 
 class DeviceSetup(OfTiles):
-    """Its other keys depend on its kind, so `Wiring` checks them."""
+    """A `[[devices]]` entry wires a device to the pins of one bus, given by number or name.
+
+    Every tile has the device, even one that is added later, unless the entry names tiles. A cell
+    then means the tile that is first put down there. A kind may have further keys of its own.
+
+    Attributes:
+        name: What actions and expectations call it. By default that is its kind, and then
+            `registers-2` and so on.
+        inputs: The inputs that are set from the start, as in `{tilt_x = 30}`.
+        sda: The data pin on I2C.
+        scl: The clock pin on I2C.
+        address: Its address on I2C. It may be left out if the kind has a usual one.
+        sck: The clock pin on SPI.
+        mosi: The pin on which the tile sends, on SPI.
+        miso: The pin on which the device answers, on SPI. Without it, the device cannot answer.
+        cs: The pin that selects it on SPI. Without it, the device is always selected.
+        pin: The one pin of a bitstream, such as `neopixel` sends.
+    """
 
     model_config = ConfigDict(extra="allow")
 
     kind: Annotated[str | type[Device], PlainValidator(_kind), PlainSerializer(lambda kind: kind)]
+    """A shipped device's name, or your own as `"sensor.py"` or `"parts.py:Sensor"`."""
 
 
 class DevicePlan:

@@ -31,10 +31,15 @@ _NO_SETUP = TileSetup(tile=(0, 0))
 
 
 class Action(Section):
-    """`do` is its name in a file, and `at` is in seconds from second 0, to the microsecond."""
+    """An `[[actions]]` entry does something to the table.
+
+    Actions that have the same time happen in the file's order.
+    """
 
     at: Seconds = 0
+    """When it happens, in seconds, exact to the microsecond."""
     do: str
+    """Which action it is, such as `"click"`."""
 
     def perform(self, stage: "Stage") -> None:
         """Act now, or raise `InputError` and leave the table as it was."""

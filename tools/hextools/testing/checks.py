@@ -38,6 +38,15 @@ def check_scenario(
     repl: bool = False,
     invariants: Sequence[Invariant] = (),
 ) -> None:
+    """Run a scenario, and fail unless its expectations and invariants hold.
+
+    Code that `hextile build` would refuse fails the test too.
+
+    Args:
+        strict: Whether any warning fails the test.
+        repl: Whether to allow `repl` actions, which run code that the file holds.
+        invariants: Functions of the table that must hold after every tick.
+    """
     target = Target.find(str(record.folder / path), repl=repl)
     scenario = _on_engine(target.scenario, record.engine)
     judged: dict[str, bool] = {}
@@ -69,7 +78,13 @@ def check_sweep(
     heap: int | str | None = None,
     board: str | Path | None = None,
 ) -> None:
-    """Runs in this process, since a test's functions cannot be sent to another."""
+    """Sweep a scenario or a sketch as `hextile sweep` does, but in the test's own process.
+
+    It stops at the first seed that fails, shrinks that run and saves it in the folder `out`. The
+    failure names the file, and the command or call that replays it. A sweep adds no clicks, so put
+    those in the scenario. `layout`, `link`, `heap` and `board` override the scenario's keys.
+    `invariants` and `strict` are as for `check_scenario`.
+    """
     if seeds < 1:
         raise InputError(f"seeds must be at least 1, not {seeds}")
 
@@ -122,7 +137,16 @@ def check_budget(
     tolerance: str | float | None = None,
     **options: Any,
 ) -> Report:
-    """Keywords are limits such as `heap_bytes`, or arguments of `measure` such as `layout`."""
+    """Measure as `hextile budget` does, fail if a figure is over, and return the `Report`.
+
+    Args:
+        target: A game, a sketch or a scenario.
+        limits: The path of a limits file.
+        baseline: The path of an earlier `--json` report, beyond which no figure may grow.
+        tolerance: How much a figure may grow beyond the baseline. The default is 2%.
+        options: Single limits such as `heap_bytes="24K"`, and arguments of `measure` such as
+            `layout`.
+    """
     folder = record.folder
     given = {name: options.pop(name) for name in FIGURES if name in options}
     kept = read_limits(folder / limits) if limits else Limits()

@@ -9,7 +9,13 @@ from hextools.checks.invariants import Invariant
 
 
 def invariant(*, grace_s: float) -> Callable[[Invariant], Invariant]:
-    """Excuse a function for this long after the table is laid, and after each change to it."""
+    """Return a decorator that excuses an invariant while the table settles.
+
+    The function is not judged for `grace_s` seconds after the table is laid, and after each
+    disturbance: a tile moves, starts, stops or stalls, or a link or the wire faults change. A
+    function that is excused throughout a test, a scenario or a seed fails the test, because it was
+    never judged. The sweep of a bare sketch runs on until the grace is over.
+    """
     if not (isinstance(grace_s, int | float) and 0 <= grace_s < math.inf):
         raise InputError(f"grace_s is a number of seconds, not {grace_s!r}")
 

@@ -83,7 +83,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
 
 @pytest.fixture(scope="session")
 def hextile_engine(request: pytest.FixtureRequest) -> str:
-    """The name of the engine that this test runs on."""
+    """This fixture is the name of the engine that the test runs on."""
     name: str = request.param
     return name
 

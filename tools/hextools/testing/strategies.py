@@ -47,13 +47,19 @@ def rough_play(
     max_episodes: int = 8,
     loss: float = 0.1,
 ) -> st.SearchStrategy[RoughPlay]:
-    """Draw a seed and timed actions, after which a running tile lies on every cell again.
+    """Return a Hypothesis strategy that draws a seed and timed actions, for `make_table`.
+
+    The actions come in *episodes*, each a disturbance with what undoes it, and these may overlap.
+    At the end a running tile lies on every cell again, but turned or swapped tiles stay so.
 
     Args:
-        seconds: When the rough play is over.
-        calm_s: How long the table is then left alone.
-        kinds: The episodes to choose from.
-        loss: About the largest share of frames that wire faults harm outside an episode.
+        seconds: How long the rough play lasts.
+        calm_s: How long the table is then left alone. Make this and `seconds` longer than any
+            grace, so that an invariant is also judged while tiles are apart.
+        kinds: The kinds of episode to choose from.
+        loss: About the largest share of frames that wire faults harm outside a `faults` episode.
+        layout: A layout's name, or a file's path from the working folder.
+        max_episodes: The most episodes in one play.
     """
     names = [kinds] if isinstance(kinds, str) else list(kinds)
     for name in names:

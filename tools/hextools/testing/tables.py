@@ -45,7 +45,11 @@ class _BreachError(Exception):
 
 
 class CheckedTable(Table):
-    """A table whose waits fail the test, with what was seen instead. Times are simulated."""
+    """`make_table` returns a `Table` with further methods, most of which wait.
+
+    A wait runs the table for up to `within_s` simulated seconds, and 0 checks the present moment.
+    If it runs out, it fails the test and says what it saw.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -78,7 +82,10 @@ class CheckedTable(Table):
         self.run(count * _CLICK_S + _RECOGNITION_S)
 
     def printed(self, cell: Cell | None = None) -> list[str]:
-        """Return the lines that one tile, or every tile, has printed."""
+        """Return the lines that one tile, or every tile, has printed.
+
+        It fails the test if they have outgrown the table's log.
+        """
         # Or a test that some line was never printed would pass.
         if self.log.dropped:
             pytest.fail(
@@ -91,6 +98,7 @@ class CheckedTable(Table):
         return [line.text for line in self.log if cell in (None, line.tile)]
 
     def wait_for(self, condition: Callable[[], object], within_s: float = _TIMEOUT_S) -> None:
+        """Wait until a function returns something true."""
         self._expect(condition, within_s, lambda: "the condition is still false")
 
     def expect_lights(
@@ -127,13 +135,16 @@ class CheckedTable(Table):
         self._expect_of_tiles(wrong, cell, within_s, f"pin {pin} is not as expected")
 
     def set_device(self, cell: Cell, device: str, /, **inputs: float) -> None:
-        """Set inputs of a tile's device."""
+        """Set inputs of a tile's device, as in `tilt_x=30`."""
         self[cell].device(device).set(**inputs)
 
     def expect_device(
         self, device: str, cell: Cell | None = None, within_s: float = _TIMEOUT_S, **wanted: Any
     ) -> None:
-        """Wait until a device of one tile, or of every tile, is as an `[[expect]]`'s keys say."""
+        """Wait until a device of one tile, or of every tile, has these outputs.
+
+        The keywords are those of a scenario's `[[expect]]`, as in `lit=12`.
+        """
         try:
             check = DeviceCheck(device=device, **wanted)
         except ValidationError as error:
@@ -226,7 +237,19 @@ def make_table(
     invariants: Sequence[Invariant] = (),
     play: RoughPlay | None = None,
 ) -> CheckedTable:
-    """Leaves in `record` whatever must wait for the end of the test."""
+    """Lay out tiles, run 0.3 s for them to boot and meet, and return the table.
+
+    If `hextile build` would refuse the firmware, the test fails when it ends. `seed`, `link`,
+    `loss`, `heap`, `cpu` and `board` are as in a scenario.
+
+    Args:
+        firmware: A sketch's path or an app's name.
+        layout: A layout's name or file. The default is `hex:1`.
+        devices: A list of dicts with the keys of a scenario's `[[devices]]`.
+        invariants: Functions of the table that must hold after every tick.
+        play: A play that `rough_play` drew. It sets the layout, the seed and the wire faults, and
+            the table is returned when it has been played.
+    """
     if play is not None and not isinstance(play, RoughPlay):
         raise InputError("play must be drawn from rough_play, as in @given(play=rough_play())")
     if play and (layout or seed or loss):

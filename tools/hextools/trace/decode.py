@@ -41,11 +41,12 @@ _CRC_SERVICES = {0x10AD: handover.RULES_ID, 0x5EE5: monitor_request.RULES_ID}
 
 @dataclass(frozen=True)
 class Decoded:
-    """docs/how-to/record-a-trace.md lists the kinds and their fields.
+    """What a frame holds. See docs/how-to/record-a-trace.md for the kinds and their fields.
 
     Attributes:
-        fields: Each is a name and its text.
+        fields: Pairs of a name and its text.
         payload: What was given to `set_value`, `set_beacon` or `send`, without the link's bytes.
+        kind: The kind of frame, such as `value`, `datagram` or `garbage`.
     """
 
     kind: str
@@ -54,7 +55,10 @@ class Decoded:
 
 
 def decode(frame: bytes, is_game: bool = False) -> Decoded:
-    """Take any bytes. `is_game` says that their sender is a game's board tile or AI tile."""
+    """Return what a frame holds, as a `Decoded`. It takes any bytes.
+
+    `is_game` says that the sender is a game's board tile or AI tile.
+    """
     payload = bytearray()
     rules_id = find_frame(bytearray(frame), payload)
     if rules_id == handover.RULES_ID and frame[1] >> KIND_SHIFT == BLOCK:
