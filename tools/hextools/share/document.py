@@ -19,7 +19,7 @@ _MOST_BYTES = 10 * _BYTES_A_MINUTE
 _LOG_LINES = 10_000
 _LOG_BYTES = 500_000
 _LINE_CHARACTERS = 500
-_MOST_MARKS = 2000
+_MARK_PLACES = 2000
 # Room for the one note that depends on how much room is left.
 _NOTE_BYTES = 200
 
@@ -44,13 +44,12 @@ def shared_page(
         notes.append(f"The log leaves out its first {dropped:,} lines.")
     if len(cards) > MOST_CARDS:
         notes.append(f"{len(cards) - MOST_CARDS:,} more failures are left out.")
-    marks = sorted((ms + shift_ms, kind) for ms, kind in marks_of(stage))
     about = {
         "title": remover.remove(title),
         "detail": f"{len(stage.places.tiles):,} tiles, seed {stage.setup.seed}",
         "log": log,
         "crashes": [abridged(remover.remove_within(card)) for card in cards[:MOST_CARDS]],
-        "marks": [{"ms": ms, "kind": kind} for ms, kind in marks[-_MOST_MARKS:] if ms >= 0],
+        "marks": _marks(stage, shift_ms, end_us // 1000),
     }
     parts: dict[str, Any] = {"about": pack_json(about), "notes": notes}
     most_bytes = min(max(_BYTES_A_MINUTE * end_us // 60_000_000, _BYTES_A_MINUTE), _MOST_BYTES)
@@ -69,6 +68,13 @@ def _cards(stage: Stage, problems: Iterable[Problem], zero_us: int) -> list[Card
         for name, message in problems
         if name != "no-exception"
     ]
+
+
+def _marks(stage: Stage, shift_ms: int, end_ms: int) -> list[dict[str, Any]]:
+    """Marks that would be drawn on top of each other are one."""
+    marks = sorted((ms + shift_ms, kind) for ms, kind in marks_of(stage))
+    placed = {(ms * _MARK_PLACES // max(end_ms, 1), kind): ms for ms, kind in marks if ms >= 0}
+    return [{"ms": ms, "kind": kind} for (_, kind), ms in placed.items()]
 
 
 def _log(stage: Stage, zero_us: int, remover: PathRemover) -> tuple[list[dict[str, Any]], int]:

@@ -22,7 +22,8 @@ class PathRemover:
     def __init__(self, stage: Stage) -> None:
         files = [failure.cause.file for failure in stage.table.failures]
         known: list[str | Path] = [
-            *(stage.folder, os.curdir, os.path.expanduser("~"), gettempdir(), *sys.path),
+            stage.folder,
+            *(os.curdir, os.path.expanduser("~"), gettempdir(), *sys.path),
             *(firmware.root for firmware in stage.firmwares),
             *(path.parent for firmware in stage.firmwares for _, path in firmware.borrowed),
             *(os.path.dirname(file) for file in (__file__, *files) if os.path.isfile(file)),

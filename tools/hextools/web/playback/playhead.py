@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import wait
 
+from hexsim import InputError
 from hextools.display.recording import FRAME_US, TEXT_US, Recording
 from hextools.inputs.fields import MAX_SECONDS
 from hextools.share.document import shared_page
@@ -50,6 +51,8 @@ class Playhead:
     def shared(self) -> str:
         """Return the run up to the moment shown as a page of its own. The table must be live."""
         stage = self.session.stage
+        if not self.recording.holds(self.at_us):
+            raise InputError("The recording has forgotten this moment. Share from a later one.")
         problems = [("build", str(each)) for each in self.session.refusals]
         if stage.ledger and (breach := stage.ledger.breach):
             problems.append((breach.invariant, str(breach)))
