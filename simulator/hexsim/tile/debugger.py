@@ -1,6 +1,6 @@
 """The way into one tile's memory, for as long as it has power."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from hexbuild.errors import InputError
 from hexsim.engines.base import Debuggable, HeapUse
@@ -32,6 +32,9 @@ class Debugger:
 
     def heap_use(self) -> HeapUse | None:
         return self._machine.heap_use() if self._machine else None
+
+    def preview(self, now_ms: int) -> Sequence[int]:
+        return self._machine.preview(now_ms) if self._machine else ()
 
     def roots(self) -> Roots:
         if roots := self._attached().roots():

@@ -109,6 +109,20 @@ class SimTile:
                 self._port.fail(error)
         return self._power.draw()
 
+    def preview_lights(self) -> tuple[int, ...] | None:
+        """Return the lights that a frame would show if it were drawn now. The tile cannot tell.
+
+        Return None if they cannot be known, as for a sketch with a `draw` on CPython.
+        """
+        if not (self.machine and self._port.shown) or isinstance(self._engine, HasRealPins):
+            return self.lights
+        clock, now_us = self._board.clock, self._timeline.now_us
+        clock.called_us = now_us
+        match colors := self._debugger.preview(clock.at(now_us)):
+            case [int(), int(), int(), int(), int(), int()]:
+                return tuple(colors)
+        return None
+
     @property
     def files(self) -> dict[str, bytes]:
         """A copy of the files on its flash, by path. They include modules once apps can spread."""

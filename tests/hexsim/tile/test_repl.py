@@ -1,5 +1,7 @@
 """Unless a test names an engine, it runs on both against the same expected values."""
 
+import sys
+
 import pytest
 
 from hexsim import InputError, Table
@@ -109,14 +111,44 @@ def test_the_log_has_the_code_and_the_reply(start, engine):
         ("def down(): down()\ndown()", "RecursionError"),
         ("(" * 1000, "SyntaxError"),
         ("a\0", "SyntaxError"),
+        ("exit()", "NameError"),
+        ("license()", "NameError"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_the_tile_survives(start, engine, code, error):
     table, tile = start(engine)
     *frames, last = tile.repl(code).splitlines()
     assert last.startswith(f"{error}: ")
     assert 1 <= len(frames) <= 5
+    assert_alive(table, tile)
+
+
+class Terminal:
+    def __getattr__(self, name):
+        pytest.fail(f"the host's terminal was asked for {name}")
+
+
+def test_help_is_part_of_the_reply(start, engine, monkeypatch):
+    table, tile = start(engine)
+    monkeypatch.setattr(sys, "stdin", Terminal())
+    assert "set_color" in tile.repl("help(tile)")
+    assert "help(" in tile.repl("help()")
+    assert_alive(table, tile)
+
+
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("input('name? ')", "NotImplementedError: reading sys.stdin is not simulated"),
+        ("import builtins; builtins.input()", "EOFError"),
+        ("import pdb; pdb.Pdb().set_trace(); 1", "BdbQuit"),
+    ],
+)
+def test_nothing_typed_waits_at_the_hosts_terminal(start, monkeypatch, code, error):
+    table, tile = start("cpython")
+    monkeypatch.setattr(sys, "stdin", Terminal())
+    assert tile.repl(code).splitlines()[-1].startswith(error)
     assert_alive(table, tile)
 
 

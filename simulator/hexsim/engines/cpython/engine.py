@@ -92,6 +92,10 @@ class _Machine:
         except BaseException as error:
             raise explain(error, self._entry) from error
 
+    def preview(self, now_ms: int) -> Sequence[int]:
+        """This engine cannot undo what a sketch's own `draw` does."""
+        return () if self._app._draw else self._app.draw(now_ms)
+
     def interrupt(self) -> None:
         try:
             self._importer.run_handlers()

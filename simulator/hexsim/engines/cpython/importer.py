@@ -21,6 +21,7 @@ from hexsim.board.modules import HELPERS, INTERRUPTS, STAND_INS
 from hexsim.board.virtual import VirtualBoard
 from hexsim.engines.cpython import uncatchable
 from hexsim.engines.cpython.modules.builtin import NAMES, BuiltinModules, Output
+from hexsim.engines.cpython.terminal import HOST_ONLY, terminal_builtins
 from hextile.compat import const
 
 # Our own firmware keeps no state in its modules, so tiles can share them.
@@ -103,6 +104,7 @@ class TileImporter:
         self._output = Output(board)
         self._builtins = (
             vars(builtins)
+            | terminal_builtins(board)
             | pointers.BUILTINS
             | uncatchable.BUILTINS
             | {
@@ -113,6 +115,8 @@ class TileImporter:
                 "print": self._print,
             }
         )
+        for name in HOST_ONLY:
+            self._builtins.pop(name, None)
 
     def load_tasks(self) -> ModuleType:
         """Each tile has its own, since it works on that tile's `asyncio`."""

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
+from io import StringIO
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -43,6 +44,8 @@ class CPythonPrompt:
     def call(self, function: Callable[[Any], object], argument: object) -> object:
         """The watchdog knows this method, and ends a loop in code whose steps are not counted."""
         tracer = sys.gettrace()
+        # Whoever types is not at the host's terminal, where pdb for one would wait.
+        stdin, sys.stdin = sys.stdin, StringIO()
         sys.settrace(self._enter)
         try:
             return function(argument)
@@ -50,6 +53,7 @@ class CPythonPrompt:
             raise self._explain(error) from error
         finally:
             sys.settrace(tracer)
+            sys.stdin = stdin
 
     def _evaluate(self, statement: Statement) -> object:
         with warnings.catch_warnings(action="ignore"):

@@ -96,6 +96,23 @@ class MicroPythonMachine:
             self._call("blit", (now_ms, faces))
         else:
             self._call("draw", (now_ms,))
+        return self._colors()
+
+    def preview(self, now_ms: int) -> Sequence[int]:
+        self._feed_deferred()
+        vm = self._vm
+        before, vm.will_undo = vm.save(), True
+        try:
+            self._invoke("draw", (now_ms,))
+            return self._colors()
+        except GuestError:
+            # The next frame meets it too.
+            return ()
+        finally:
+            vm.will_undo = False
+            vm.restore(before)
+
+    def _colors(self) -> list[int]:
         objects, colors = self._objects, self._port["colors"]
         if objects.kind(colors) not in ("list", "tuple"):
             return []

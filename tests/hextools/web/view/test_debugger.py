@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from hexsim import InputError
 from hextools.scenario import Scenario
-from hextools.stage.actions import SetFaults
+from hextools.stage.actions import Repl, SetFaults
 from hextools.web.playback.playhead import Playhead
 from hextools.web.protocol import messages
 from hextools.web.table.probes.watches import StoppedError, Watch
@@ -46,6 +46,24 @@ def loop(tile):
 
 ON_EVERY_FACE = "def loop(tile):\n    for face in tile.faces:\n        face.set_value({})\n"
 
+# Its `draw` has effects, which a look at a pause must not have.
+PAINTER = """
+import random
+
+color, frames = 0x0000FF, []
+
+def loop(tile):
+    global color
+    if tile.button.pressed():
+        color = 0x00FF00
+    tile.set_value(len(frames) & 255)
+
+def draw(tile):
+    frames.append(random.getrandbits(8))
+    print(frames[-1])
+    tile.set_color(color)
+"""
+
 WIRED = """
 from machine import ADC, Pin
 
@@ -72,7 +90,7 @@ def sketch(tmp_path):
 @pytest.fixture
 def begin(tmp_path):
     def make(**keys):
-        playhead = Playhead(Session(Scenario(**keys), tmp_path))
+        playhead = Playhead(Session(Scenario(**keys), tmp_path, allows_repl=True))
         playhead.begin(lambda: None)
         return playhead
 
@@ -108,6 +126,65 @@ def test_a_change_inside_an_object_stops_the_table_on_any_tile(begin, sketch):
     playhead.advance(SECOND)
     playhead.session.tap(1, again=False)
     assert run_to_stop(playhead).tile == 1
+
+
+def lights_at_stop(playhead, stop):
+    debugger = Debugger()
+    debugger.stop = stop
+    return debugger.with_lights_at_stop(playhead.describer.lights(), playhead.session.live)
+
+
+@pytest.mark.parametrize(
+    ("engine", "source", "color"),
+    [
+        ("micropython", PAINTER, "00ff00"),
+        ("cpython", PAINTER.replace("def draw(tile):\n", ""), "00ff00"),
+        ("cpython", PAINTER, "0000ff"),
+    ],
+    ids=["micropython", "cpython without draw", "cpython with draw, which lags"],
+)
+def test_a_stop_shows_the_lights_of_its_tick_and_changes_nothing(
+    begin, sketch, engine, source, color
+):
+    keys = sketch(source, engine=engine, cpu="rp2040" if engine == "micropython" else None)
+    watched, plain = begin(**keys), begin(**keys)
+    for playhead in watched, plain:
+        playhead.advance(SECOND // 2)
+        playhead.session.tap(1, again=False)
+    watched.watches = (Watch(1, "color", "changes"),)
+    stop = run_to_stop(watched)
+    assert stop.cause == "color went from 0x0000FF to 0x00FF00"
+    shown = lights_at_stop(watched, stop)
+    assert shown["lights"] == ["0000ff" * 6, color * 6]
+    assert shown["lightsLag"] == (color == "0000ff")
+
+    def outcome(playhead):
+        playhead.advance(SECOND - playhead.at_us)
+        table, tile = playhead.session.stage.table, playhead.session.live.tiles[1]
+        return table.trace_hash, list(table.log), tile.inspect("frames"), tile.heap
+
+    assert outcome(watched) == outcome(plain)
+
+
+def test_typed_code_is_drawn_at_once_in_a_shipped_game(begin):
+    playhead = begin(game="hexxagon", layout="line:2")
+    playhead.advance(SECOND + 5000)
+    assert playhead.describer.glow()["lights"][0] != "123456" * 6
+    code = "app.draw = lambda tile=tile: tile.set_color(0x123456)"
+    playhead.session.act(Repl(tile=0, code=code))
+    assert playhead.describer.glow()["lights"][0] == "123456" * 6
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_no_tick_is_blamed_for_what_typed_code_or_a_draw_has_changed(begin, sketch, engine):
+    playhead = begin(**sketch(PAINTER, engine=engine))
+    playhead.watches = (color := Watch(0, "color", "changes"),)
+    playhead.advance(SECOND // 2)
+    playhead.session.act(Repl(tile=0, code="color = 0x123456"))
+    playhead.advance(SECOND // 2)
+    assert playhead.session.live.watcher.last_change(color) == (SECOND // 2, "repl")
+    playhead.watches = (Watch(0, "frames", "changes"),)
+    assert run_to_stop(playhead).by == "other"
 
 
 @pytest.mark.parametrize(
@@ -179,13 +256,44 @@ def test_a_variable_is_browsed_watched_and_stepped_back_to(serve, visit, sketch)
     tab.until("view.watches[0].stop")
     tab.click((0, 0))
     tab.expect_text("#stop-text", "after the tick of (0, 0)")
-    tab.expect_text("#stop-text", "went from [0] to [1]")
+    tab.expect_text("#stop-text", "box.seen['clicks'][0] went from 0 to 1")
     page.click("#before-tick")
     tab.expect_text("#stop-text", "Paused before")
     tab.expect_text("#watches code", "[0]")
     page.click("#tick")
     tab.expect_text("#watches code", "[1]")
     assert tab.until("view.clock.paused")
+
+
+def test_a_pause_is_drawn_and_typed_code_is_undone(serve, visit, sketch):
+    address = serve(token="secret", **sketch(PAINTER, "line:1", engine="micropython"))
+    tab = visit(address, query="?token=secret")
+    page = tab.page
+    tab.click((0, 0), button="right")
+    page.click("[data-tab=debug]")
+    tab.expect_text("[data-path=color] .color", "0x0000FF")
+    page.get_by_label("Watch color").click()
+    condition = page.get_by_label("Pause if color")
+    for text in "changes", "is green":
+        condition.fill(text)
+        page.keyboard.press("Enter")
+        tab.until("view.watches[0].stop")
+    tab.expect_text("#toast", "not on 'is green'")
+    expect(condition).to_have_value("changes")
+
+    tab.click((0, 0))
+    tab.expect_text("#stop-text", "color went from 0x0000FF to 0x00FF00.")
+    tab.until("view.lights[0].startsWith('00ff00')")
+    page.click("#tick")
+    expect(page.locator("#stop-text")).not_to_contain_text("went from")
+    page.fill("#repl", "color = 0x123456")
+    page.keyboard.press("Enter")
+    tab.until("view.lights[0].startsWith('123456')")
+    typed_ms = tab.until("view.clock.ms")
+    page.click("#pause")
+    tab.until(f"view.clock.ms > {typed_ms + 100}")
+    page.get_by_text("typed at").click()
+    tab.expect_text("#watches code", "0x00FF00")
 
 
 def test_typed_code_is_an_action_on_the_timeline(serve, visit, sketch, tmp_path):
@@ -235,8 +343,11 @@ def test_pins_are_set_and_files_are_read(serve, visit, sketch):
     tab.click((0, 0), button="right")
     tab.expect_text("#pins", "GP6out, low")
     page.get_by_label("Apply to GP5").select_option("High")
-    page.get_by_label("Apply to GP27").press("End")
+    knob = page.get_by_label("Apply to GP27")
+    knob.hover(position={"x": knob.bounding_box()["width"] - 10, "y": 5})
+    page.mouse.down()
     tab.expect_text("#pins", "GP6out, high")
+    page.mouse.up()
     page.get_by_label("Apply to GP5").select_option("Open")
     tab.expect_text("#pins", "GP6out, low")
     page.click("#files summary")
@@ -310,6 +421,21 @@ def test_a_cross_leads_to_its_frame_and_an_advert_is_read_by_name(serve, visit):
     frame = f"#frames-{cross['face']} [aria-current]"
     tab.expect_text(frame, f".{cross['ms'] % 1000:03}out · advertdamaged")
     tab.expect_text(frame, "ply 0")
+    # The tile now has its face numbers, which are white discs.
+    tab.point(tile["cell"])
+    whites = page.evaluate(
+        """async ([cell, way]) => {
+            const { APOTHEM, centreOf, toward } = await import("/hex.js");
+            const { camera, toScreen } = await import("/canvas/camera.js");
+            const { x, y } = toScreen(toward(toward(centreOf(cell), way, APOTHEM), way + 1.5, 0.2));
+            const reach = Math.floor(0.1 * camera.scale);
+            const { data } = document.getElementById("table").getContext("2d")
+                .getImageData(x - reach, y - reach, 2 * reach + 1, 2 * reach + 1);
+            return new Uint32Array(data.buffer).filter((pixel) => pixel === 0xffffffff).length;
+        }""",
+        [tile["cell"], cross["face"] + tile["rotation"]],
+    )
+    assert whites == 0
 
 
 def test_the_log_holds_still_while_it_is_scrolled_back(serve, visit, sketch):

@@ -8,6 +8,7 @@ from queue import Empty, Queue
 from threading import Event
 from time import monotonic
 from typing import Any
+from uuid import uuid4
 
 from hexsim import InputError
 from hextools.inputs.toml_errors import ScenarioError
@@ -153,8 +154,12 @@ class TableRunner:
             "clock": self._clock(),
             "setup": self._menu.describe(self.session.stage) | {"serial": self._serial},
             "stop": self._debugger.describe_stop(),
-            **(playhead.describer.lights() if playhead.is_live else playhead.recorded()),
+            **(self._lights() if playhead.is_live else playhead.recorded()),
         }
+
+    def _lights(self) -> Sections:
+        lights = self._playhead.describer.lights()
+        return self._debugger.with_lights_at_stop(lights, self.session.live)
 
     def _own_sections(self, client: Client, look: messages.Look) -> Sections:
         if not self._playhead.is_live:
@@ -163,6 +168,7 @@ class TableRunner:
         sections = describer.overlays(look)
         if client.is_due_text(monotonic()) or self._pace.paused:
             sections |= describer.text(look) | self._debugger.describe(self.session.live)
+            sections["run"] = self._run_id
         return sections
 
     def _clock(self) -> Sections:
@@ -225,6 +231,7 @@ class TableRunner:
 
     def _take_up(self, session: Session) -> None:
         self.session = session
+        self._run_id = uuid4().hex
         self._playhead = Playhead(session)
         self._playback = PlaybackControls(self._playhead, self._pace, self._debugger)
         self._hands = Hands(session, self._pace)

@@ -123,7 +123,7 @@
  * @property {boolean} everywhere
  * @property {string} text
  * @property {boolean} [missing] Whether its text says why it has no value.
- * @property {number | null} changedUs
+ * @property {{us: number, by: "tick" | "repl" | "other"} | null} change The last that was seen.
  *
  * @typedef {object} Report
  * @property {number} id
@@ -171,7 +171,11 @@
  * @property {Report | null} report
  * @property {Variable[] | string | null} variables Or why there are none.
  * @property {Watch[]} watches
- * @property {{tile: number, us: number, cause: string} | null} stop The tick that paused the table.
+ * @property {number} watchCommands How many the table has obeyed or refused.
+ * @property {{tile: number, us: number, cause: string, by: "tick" | "other"} | null} stop The call
+ *   that paused the table.
+ * @property {boolean} lightsLag Whether the lights cannot yet show what that call has done.
+ * @property {string} run Changes whenever the timeline starts again.
  * @property {{code: string, reply: string}[]} replies
  * @property {string | null} noRepl Why this page has none.
  * @property {Frames | null} frames

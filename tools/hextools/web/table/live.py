@@ -56,7 +56,7 @@ class LiveTable:
         self._unsorted: list[LogLine] = []
         self.table.log.readers.append(self._unsorted.append)
         self._drawn: dict[SimTile, tuple[int, ...]] = {}
-        self._drawn_frame = -1
+        self._drawn_frame = -1, 0
 
     @property
     def tiles(self) -> list[SimTile]:
@@ -89,8 +89,8 @@ class LiveTable:
     def lights_of(self, tile: SimTile) -> tuple[int, ...]:
         if not (tile.machine and self.stage.game):
             return tile.lights
-        # A shipped game draws whenever it is looked at, and once a frame is enough.
-        if (frame := self.stage.now_us // FRAME_US) != self._drawn_frame:
+        # A shipped game draws whenever it is looked at, and once a frame or action is enough.
+        if (frame := (self.stage.now_us // FRAME_US, len(self.stage.done))) != self._drawn_frame:
             self._drawn_frame, self._drawn = frame, {}
         if tile not in self._drawn:
             self._drawn[tile] = tile.lights

@@ -4,7 +4,7 @@
 /** @import { Tile } from "../protocol.js" */
 /** @import { Drag } from "../state.js" */
 
-import { centreOf, neighbours, outline, plus, toward } from "../hex.js";
+import { APOTHEM, centreOf, neighbours, outline, plus, toward } from "../hex.js";
 import { isPlacing, lyingTiles, tileAt, ui } from "../state.js";
 import { camera } from "./camera.js";
 
@@ -12,6 +12,8 @@ const INNER = outline(0.9);
 const EDGE = outline(0.98);
 const ALARM = "#ff5d6c";
 const LIFTED = "#ffb340";
+// How far the cross of a lost frame reaches to either side of a tile's edge.
+const CROSS_REACH = 0.17;
 
 /** @type {(context: CanvasRenderingContext2D, at: Point, path: Path2D, colour: string, pixels: number) => void} */
 function ring(context, at, path, colour, pixels) {
@@ -100,14 +102,26 @@ export function drawPointers(context, poseOf) {
   const tile = tileAt(ui.cursor);
   const pose = tile ? poseOf(tile) : { ...centreOf(ui.cursor), height: 0 };
   const at = { x: pose.x, y: pose.y - 0.22 * Math.max(pose.height, 0) };
-  ring(context, at, EDGE, "#ffffff", 2.5);
+  // Crosses lie on the edges too.
+  ring(context, at, EDGE, ui.overlays.has("drops") ? "#ffffff70" : "#ffffff", 2.5);
   if (tile && inspecting) {
     const radius = Math.max(0.17, 7.5 / camera.scale);
     for (let face = 0; face < 6; face++) {
-      const place = toward(at, face + tile.rotation, Math.max(0.86, 2.8 * radius));
+      const place = toward(at, face + tile.rotation, faceNumberDistance(radius));
       label(context, place, String(face), radius, "#0b0d14", "#ffffff");
     }
   }
+}
+
+/**
+ * Numbers lie on the edges. They make way for crosses: inwards if they fit there, or else outwards.
+ * @param {number} radius
+ */
+function faceNumberDistance(radius) {
+  const roomy = 2.8 * radius;
+  if (!ui.overlays.has("drops")) return Math.max(APOTHEM, roomy);
+  const inside = APOTHEM - CROSS_REACH - radius;
+  return inside >= 2 * radius ? inside : Math.max(APOTHEM + CROSS_REACH + radius, roomy);
 }
 
 /** @type {(context: CanvasRenderingContext2D, drag: Drag, colour: string) => void} */

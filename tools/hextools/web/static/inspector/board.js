@@ -6,7 +6,7 @@
 import { send } from "../connection.js";
 import { byId, make, setText } from "../dom.js";
 import { ui, updateUi } from "../state.js";
-import { count, keepRows } from "./rows.js";
+import { count, keepRows, moveThumb } from "./rows.js";
 
 const FULL_SCALE = 65535;
 
@@ -24,7 +24,7 @@ function pinRow(tile, { number, name, mode }) {
   const input = mode === "adc" ? analogInput() : levelInput();
   input.ariaLabel = `Apply to ${name}`;
   input.hidden = mode === "out" || mode === "pwm";
-  input.onchange = () => {
+  input.oninput = () => {
     const setting = input.value && { [mode === "adc" ? "analog" : "value"]: Number(input.value) };
     send("set_pin", { tile, pin: number, ...setting });
   };
@@ -37,7 +37,7 @@ function pinRow(tile, { number, name, mode }) {
       const { applied } = pin;
       if (applied === shown) return;
       shown = applied;
-      if (mode === "adc") input.value = String(applied ?? 0);
+      if (input instanceof HTMLInputElement) moveThumb(input, applied ?? 0);
       else input.value = applied === null ? "" : String(Math.round(applied / FULL_SCALE));
     },
   };

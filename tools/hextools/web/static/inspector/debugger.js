@@ -7,7 +7,7 @@ import { send } from "../connection.js";
 import { byId, cellText, field, make, setText } from "../dom.js";
 import { tileAt, ui, updateUi, view, watch } from "../state.js";
 import { startRepl } from "./repl.js";
-import { keepRows } from "./rows.js";
+import { keepRows, showValue } from "./rows.js";
 import { startWatches } from "./watches.js";
 
 const NO_TILE = "Choose a tile with the Inspect tool, a right click or the arrow keys.";
@@ -59,7 +59,7 @@ function variableRow({ path }) {
     element,
     show({ name, kind, text, canOpen, depth }) {
       setText(opener, name);
-      setText(value, text);
+      showValue(value, text);
       value.title = `${kind}: ${text}`;
       opener.disabled = !canOpen;
       opener.ariaExpanded = canOpen ? String(ui.opened.has(path)) : null;

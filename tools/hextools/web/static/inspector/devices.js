@@ -5,7 +5,7 @@
 
 import { send } from "../connection.js";
 import { byId, make, setText } from "../dom.js";
-import { keepRows } from "./rows.js";
+import { keepRows, moveThumb } from "./rows.js";
 
 // A device with more, such as a bank of registers, shows the one that is chosen.
 const MOST_INPUTS_SHOWN = 12;
@@ -90,8 +90,7 @@ function inputRow(set, { name, low, high, unit, isWhole }) {
       if (value === shown) return;
       shown = value;
       setText(reading, `${Number(value.toPrecision(4))} ${unit}`);
-      // The table answers a moment later, and would pull the thumb back under the hand.
-      if (!slider.matches(":active")) slider.valueAsNumber = value;
+      moveThumb(slider, value);
     },
   };
 }

@@ -15,7 +15,7 @@ const PLOT = 1000;
 
 export function startInspector() {
   startFaces();
-  watch(["report", "tiles", "ui"], showTile);
+  watch(["report", "run", "tiles", "ui"], showTile);
 }
 
 function showTile() {

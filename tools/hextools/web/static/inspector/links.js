@@ -9,7 +9,7 @@ import { send } from "../connection.js";
 import { all, byId, make, setText, timeText } from "../dom.js";
 import { ui, updateUi, view, watch } from "../state.js";
 import { harmText, revealSpoilt } from "./faces.js";
-import { count, fill, keepRows, tileText } from "./rows.js";
+import { count, fill, keepRows, moveThumb, tileText } from "./rows.js";
 
 /** @type {[string, string, string, number][]} Each fault's key, label, unit and greatest value. */
 const FAULTS = [
@@ -79,11 +79,10 @@ function addSlider(key, label, unit, max) {
     reading.textContent = `${Number(value.toPrecision(3))} ${unit}`;
     slider.style.setProperty("--filled", `${(100 * value) / max}%`);
   };
-  slider.oninput = () => show(slider.valueAsNumber);
-  slider.onchange = () => send("fault", { name: key, value: slider.valueAsNumber / scale });
+  slider.oninput = () => send("fault", { name: key, value: slider.valueAsNumber / scale });
   watch(["faults"], () => {
     const value = (view.faults?.[key] ?? 0) * scale;
-    slider.valueAsNumber = value;
+    moveThumb(slider, value);
     show(value);
   });
 }

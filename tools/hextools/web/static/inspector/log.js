@@ -12,7 +12,7 @@ const SLOP_PIXELS = 8;
 const latest = new Map();
 
 export function startLog() {
-  watch(["log"], () => showLog("table-log", view.log ?? []));
+  watch(["log", "run"], () => showLog("table-log", view.log ?? []));
   for (const id of ["table-log", "tile-log"]) byId(id).onscroll = () => follow(id, false);
   byId("follow-log").onclick = () => follow("table-log", true);
 }
@@ -22,11 +22,15 @@ export function startLog() {
  * @type {(id: string, lines: LogLine[], tile?: number) => void}
  */
 export function showLog(id, lines, tile) {
-  const source = `${view.setup?.serial} ${tile}`;
-  const isAnother = source !== latest.get(id)?.source;
+  const source = `${view.run} ${tile}`;
+  const before = latest.get(id);
+  const wasRewound = lastMs(lines) < lastMs(before?.lines ?? []);
   latest.set(id, { lines, tile, source });
-  follow(id, isAnother);
+  follow(id, source !== before?.source || wasRewound);
 }
+
+/** @param {LogLine[]} lines */
+const lastMs = (lines) => lines.at(-1)?.ms ?? -1;
 
 /** @type {(id: string, always: boolean) => void} */
 function follow(id, always) {

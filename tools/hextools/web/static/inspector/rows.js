@@ -5,7 +5,7 @@
  * @typedef {{element: HTMLElement, show: (item: Item) => void}} Row
  */
 
-import { byId, cellText } from "../dom.js";
+import { byId, cellText, make } from "../dom.js";
 import { view } from "../state.js";
 
 /** @type {Map<string, string>} */
@@ -47,6 +47,31 @@ export function keepRows(list, items, keyOf, makeRow) {
     if (list.children[index] !== element) list.insertBefore(element, list.children[index] ?? null);
   });
   kept.set(list, rows);
+}
+
+/**
+ * Show a value's text, with a swatch before each colour in it.
+ * @type {(element: HTMLElement, text: string) => void}
+ */
+export function showValue(element, text) {
+  if (element.textContent === text) return;
+  const parts = /^[[(]*0x/.test(text) ? text.split(/\b(0x[0-9A-F]{6})\b/) : [text];
+  element.replaceChildren(...parts.map((part, index) => (index % 2 ? swatch(part) : part)));
+}
+
+/** @param {string} color */
+function swatch(color) {
+  const element = make("span", "color", color);
+  element.style.setProperty("--color", color.replace("0x", "#"));
+  return element;
+}
+
+/**
+ * The table answers a moment later, and would pull a thumb back from under the hand.
+ * @type {(slider: HTMLInputElement, value: number) => void}
+ */
+export function moveThumb(slider, value) {
+  if (!slider.matches(":active")) slider.valueAsNumber = value;
 }
 
 /** @param {number} number */

@@ -7,15 +7,18 @@ import { send } from "../connection.js";
 import { byId, make, setText, timeText } from "../dom.js";
 import { seek } from "../panels/timeline.js";
 import { updateUi, view, watch } from "../state.js";
-import { keepRows, tileText } from "./rows.js";
+import { keepRows, showValue, tileText } from "./rows.js";
+
+const CALLS = { tick: "the tick", other: "the start, draw or interrupt handler" };
+const LIGHTS_LAG = " Its lights are still those of its last frame.";
 
 export function startWatches() {
-  watch(["watches", "tiles"], () => {
+  watch(["watches", "watchCommands", "tiles"], () => {
     const watches = view.watches ?? [];
     byId("watched-heading").hidden = !watches.length;
     keepRows(byId("watches"), watches, ({ tile, path }) => `${tile} ${path}`, watchRow);
   });
-  watch(["stop", "clock"], showStop);
+  watch(["stop", "clock", "lightsLag"], showStop);
   watch(["stop"], () => {
     const tile = view.tiles?.find(({ id }) => id === view.stop?.tile);
     if (!tile) return;
@@ -31,9 +34,11 @@ function showStop() {
   byId("stop").hidden = afterUs !== 0 && afterUs !== 1;
   byId("before-tick").hidden = afterUs === 0;
   if (!stop) return;
-  const tick = `the tick of ${tileText(stop.tile)} at ${timeText(stop.us / 1000, 3)}`;
+  const call = `${CALLS[stop.by]} of ${tileText(stop.tile)} at ${timeText(stop.us / 1000, 3)}`;
   const cause = stop.cause && `, in which ${stop.cause}`;
-  setText("stop-text", `Paused ${afterUs ? "after" : "before"} ${tick}${cause}.`);
+  const lag = view.lightsLag && afterUs ? LIGHTS_LAG : "";
+  setText("stop-text", `Paused ${afterUs ? "after" : "before"} ${call}${cause}.${lag}`);
+  setText("before-tick", `Back to before this ${stop.by === "tick" ? "tick" : "call"}`);
 }
 
 /** @type {(first: Watch) => Row<Watch>} */
@@ -46,28 +51,38 @@ function watchRow({ tile, path }) {
     maxLength: 200,
   });
   const everywhere = Object.assign(make("input"), { type: "checkbox" });
-  stop.onchange = everywhere.onchange = () =>
+  let isTyping = false;
+  stop.oninput = () => {
+    isTyping = true;
+  };
+  stop.onchange = everywhere.onchange = () => {
+    isTyping = false;
     send("watch", { tile, path, stop: stop.value, everywhere: everywhere.checked });
+  };
   remover.onclick = () => send("unwatch", { tile, path });
-  when.title = "Go back to before the tick that changed it";
+  when.title = "Go back to just before it changed";
   const name = make("span", "", make("b", "", path), " ", place);
   const reach = make("label", "quiet", everywhere, " on any tile");
-  /** @type {Watch | undefined} */
-  let shown;
+  let answered = "";
   return {
     element: make("li", "", name, remover, value, when, stop, reach),
     show(now) {
-      const { changedUs } = now;
+      const { change } = now;
       setText(place, tileText(tile));
-      setText(value, now.text);
+      showValue(value, now.text);
       value.className = now.missing ? "missing" : "";
-      setText(when, changedUs === null ? "" : `since ${timeText(changedUs / 1000, 3)}`);
-      when.disabled = changedUs === null;
-      when.onclick = () => seek(changedUs ?? 0);
-      // What is being typed stays until the table has something new to say.
-      if (now.stop !== shown?.stop) stop.value = now.stop;
-      if (now.everywhere !== shown?.everywhere) everywhere.checked = now.everywhere;
-      shown = now;
+      const isTyped = change?.by === "repl";
+      const since = isTyped ? "typed at" : "since";
+      setText(when, change ? `${since} ${timeText(change.us / 1000, 3)}` : "");
+      when.disabled = !change;
+      // A moment comes before its ticks, but after what was typed at it.
+      when.onclick = () => change && seek(Math.max(change.us - Number(isTyped), 0));
+      // Each answer, a refusal too, puts the condition that holds back in its box.
+      const answer = `${view.watchCommands} ${now.stop} ${now.everywhere}`;
+      if (answer === answered) return;
+      answered = answer;
+      if (!isTyping) stop.value = now.stop;
+      everywhere.checked = now.everywhere;
     },
   };
 }

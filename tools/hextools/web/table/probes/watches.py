@@ -6,13 +6,17 @@ from ast import literal_eval
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from hexsim import InputError, SimTile
 from hexsim.inspection import row_at
 from hextools.stage.stage import Stage
+from hextools.web.table.probes.values import are_alike, colors_of, describe_change, with_colors
 
 CHANGES = "changes"
+
+Changer = Literal["tick", "repl", "other"]
+"""The others are a tile's start, its `draw` and its interrupt handlers."""
 
 _COMPARISONS: dict[str, Callable[[Any, Any], object]] = {
     "==": operator.eq,
@@ -37,11 +41,17 @@ class Watch:
 
 @dataclass(frozen=True)
 class Stop:
-    """The tick that stopped the table, and what it did unless it was only stepped to."""
+    """The call that stopped the table, and what it did unless it was only stepped to."""
 
     tile: int
     at_us: int
     cause: str
+    by: Changer
+
+
+class Change(NamedTuple):
+    at_us: int
+    by: Changer
 
 
 class StoppedError(Exception):
@@ -53,8 +63,7 @@ class StoppedError(Exception):
 @dataclass
 class _Seen:
     value: object
-    text: str
-    changed_us: int | None = None
+    change: Change | None = None
 
 
 @cache
@@ -91,6 +100,7 @@ class Watcher:
         self._watches: tuple[Watch, ...] = ()
         self._may_stop = False
         self._stepping: SimTile | None = None
+        self._just_ticked: SimTile | None = None
         self._hooked: set[SimTile] = set()
         self._seen: dict[tuple[int, str], _Seen] = {}
 
@@ -109,46 +119,67 @@ class Watcher:
         if tile:
             self._hook(tile)
 
-    def changed_us(self, watch: Watch) -> int | None:
-        """Return the time of the last tick that changed it, if that was seen."""
+    def last_change(self, watch: Watch) -> Change | None:
         seen = self._seen.get((watch.tile, watch.path))
-        return seen.changed_us if seen else None
+        return seen.change if seen else None
 
     def _watches_of(self, tile: SimTile) -> list[Watch]:
         return [watch for watch in self._watches if watch.everywhere or watch.tile == tile.number]
 
     def _hook(self, tile: SimTile) -> None:
+        if not self._hooked:
+            self._stage.table.watchers.append(self._may_have_changed)
         if tile not in self._hooked:
             self._hooked.add(tile)
             tile.after_tick(partial(self._ticked, tile))
 
     def _ticked(self, tile: SimTile) -> None:
-        now_us, watches = self._stage.now_us, self._watches_of(tile)
-        cause = "" if tile is self._stepping else None
+        self._just_ticked = tile
+        if (cause := self._read_anew(tile, "tick")) or tile is self._stepping:
+            self._ask_to_stop(Stop(tile.number, self._stage.now_us, cause, "tick"))
+
+    def _may_have_changed(self, tile: SimTile | None) -> None:
+        """Whatever happens between two ticks must not be blamed on the second."""
+        if tile is None:
+            # Whoever typed it needs no pause to learn of it.
+            for each in self._stage.places.tiles.values() if self._watches else ():
+                self._read_anew(each, "repl")
+        elif tile is self._just_ticked:
+            self._just_ticked = None
+        elif cause := self._read_anew(tile, "other"):
+            self._ask_to_stop(Stop(tile.number, self._stage.now_us, cause, "other"))
+
+    def _read_anew(self, tile: SimTile, by: Changer) -> str:
+        """Return what has met a condition, if anything has."""
+        watches, cause = self._watches_of(tile), ""
         for path in {watch.path: None for watch in watches}:
             old, new = self._seen.get((tile.number, path)), _read(tile, path)
-            if not new or (old and _are_alike(old, new)):
+            if not new or (old and are_alike(old.value, new.value)):
                 continue
-            new.changed_us = now_us
+            new.change = Change(self._stage.now_us, by)
             self._seen[tile.number, path] = new
             if any(_is_met(watch.stop, old, new) for watch in watches if watch.path == path):
-                change = f"went from {old.text} to" if old else "became"
-                cause = f"{path} {change} {new.text}"
-        if cause is not None and self._may_stop and not self.stop:
-            self.stop = Stop(tile.number, now_us, cause)
+                cause = _describe(tile, path, old, new)
+        return cause
+
+    def _ask_to_stop(self, stop: Stop) -> None:
+        if self._may_stop and not self.stop:
+            self.stop = stop
             self._stage.table.after(0, self._interrupt)
 
 
 def _read(tile: SimTile, path: str) -> _Seen | None:
     try:
-        return _Seen(tile.inspect(path), row_at(tile, path).text)
+        return _Seen(tile.inspect(path))
     except InputError:
         return None
 
 
-def _are_alike(old: _Seen, new: _Seen) -> bool:
-    # By their text, since neither a NaN nor an object that holds itself compares equal.
-    return repr(old.value) == repr(new.value)
+def _describe(tile: SimTile, path: str, old: _Seen | None, new: _Seen) -> str:
+    if old:
+        return describe_change(path, old.value, new.value, colors_of(tile))
+    [text] = with_colors(path, [row_at(tile, path).text], colors_of(tile))
+    return f"{path} became {text}"
 
 
 def _is_met(stop: str, old: _Seen | None, new: _Seen) -> bool:

@@ -3,7 +3,9 @@
 from typing import Any
 
 from hexsim import InputError
+from hextools.display.tiles import describe_lights
 from hextools.web.protocol import messages
+from hextools.web.protocol.messages import Sections
 from hextools.web.table.live import LiveTable
 from hextools.web.table.probes.watches import CHANGES, Stop, Watch, condition_of
 from hextools.web.view.inspector.variables import watched
@@ -17,12 +19,14 @@ class Debugger:
     def __init__(self) -> None:
         self.watches: tuple[Watch, ...] = ()
         self.stop: Stop | None = None
+        self._commands = 0
 
     @property
     def may_stop(self) -> bool:
         return any(watch.stop for watch in self.watches)
 
     def obey(self, command: messages.Watch, live: LiveTable) -> None:
+        self._commands += 1
         watches = {(watch.tile, watch.path): watch for watch in self.watches}
         key, stop = (command.tile, command.path.strip()), command.stop.strip()
         if command.type == "unwatch":
@@ -36,10 +40,23 @@ class Debugger:
         if len(watches) > MAX_WATCHES:
             raise InputError(f"at most {MAX_WATCHES} values can be watched")
         self.watches = tuple(watches.values())
+        live.watcher.follow(self.watches, may_stop=False)
 
     def describe_stop(self) -> dict[str, Any] | None:
-        stop = self.stop
-        return {"tile": stop.tile, "us": stop.at_us, "cause": stop.cause} if stop else None
+        if not (stop := self.stop):
+            return None
+        return {"tile": stop.tile, "us": stop.at_us, "cause": stop.cause, "by": stop.by}
+
+    def with_lights_at_stop(self, sections: Sections, live: LiveTable) -> Sections:
+        """A stop falls between two frames, so the last does not show what its tick has done."""
+        stop, lights = self.stop, sections["lights"]
+        if stop and live.stage.now_us - stop.at_us in (0, 1):
+            for index, tile in enumerate(live.tiles):
+                if tile.number == stop.tile:
+                    if not (colors := tile.preview_lights()):
+                        return sections | {"lightsLag": True}
+                    lights = [*lights[:index], describe_lights(colors), *lights[index + 1 :]]
+        return sections | {"lights": lights, "lightsLag": False}
 
     def describe(self, live: LiveTable) -> dict[str, Any]:
-        return {"watches": watched(self.watches, live)}
+        return {"watches": watched(self.watches, live), "watchCommands": self._commands}
