@@ -19,7 +19,7 @@ from hexboot import handover
 from hexboot.supervisor import HUNG, LINKS_FAILED, OUT_OF_MEMORY, RESETTING, STARTING
 from hextile.color import BLUE, OFF
 from hextile.compat import TYPE_CHECKING, const
-from hextile.constants import FRAME_MS, TRACEBACK_BYTES, WIRE_AIRTIME_MS
+from hextile.constants import FRAME_MS, LOADER_GARBAGE_BYTES, TRACEBACK_BYTES, WIRE_AIRTIME_MS
 from hextile.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from hexboards.flash import Flash
     from hexboot.supervisor import Supervisor
 
-_LOADER_GARBAGE_BYTES = const(24_576)
 # By then USB has come back from a hard reset.
 _USB_FRAMES = const(2500 // FRAME_MS)
 
@@ -120,8 +119,7 @@ class Port:
         if not module:
             raise ImportError("the flash holds no app")
         if self.supervisor.runs_loader:
-            # Or what the loader keeps is strewn over the heap, with no gap left for a page.
-            gc.threshold(_LOADER_GARBAGE_BYTES)
+            gc.threshold(LOADER_GARBAGE_BYTES)
         kind = for_app(Runtime)
         is_locked = getattr(__import__(module), "HEAP_LOCKED", False)
         self.watchdog.feed()

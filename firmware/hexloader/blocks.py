@@ -7,7 +7,7 @@ only C ever loops over them. Nothing acknowledges a block, and a damaged one is 
 from binascii import crc32
 from struct import pack, unpack
 
-from hextile.compat import TYPE_CHECKING, const
+from hextile.compat import TYPE_CHECKING, buffer, const
 from hextile.face import FOR_SKETCH, Face
 from hextile.frames import BLOCK, seal
 
@@ -71,7 +71,7 @@ class BlockFace(Face):
         if kind != BLOCK or len(payload) != _PAYLOAD_BYTES:
             return super()._accept(kind, payload)
         self._missing_bytes, self._crc = unpack(_PAYLOAD_FORMAT, payload)
-        self._arriving = bytearray()
+        self._arriving = buffer(self._missing_bytes)
         return self._fill_block()
 
     def _fill_block(self) -> int:

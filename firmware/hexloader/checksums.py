@@ -1,5 +1,6 @@
 """The list of the files that hextile wrote, in the format of `sha256sum`."""
 
+from hexboot.handover import is_fixed
 from hexloader import files
 from hexloader.paths import CHECKSUMS_FILE, FREEZE_MANIFEST, MAIN, has_forbidden_letter
 from hextile.compat import TYPE_CHECKING
@@ -29,7 +30,6 @@ def format_checksums(checksums: Checksums) -> bytes:
 
 
 def lines_of(checksums: Checksums) -> "Iterator[bytes]":
-    """A tile's heap may have no gap for the whole list, so it is handled piece by piece."""
     for path, hashed in sorted(checksums):
         yield hashed.encode() + b"  " + path.encode() + b"\n"
 
@@ -47,13 +47,29 @@ def parse_checksums(data: bytes) -> Checksums:
     return checksums
 
 
-def read_checksums() -> Checksums:
-    checksums = set()
+def read_app_checksums() -> Checksums:
+    """Leave out the loader and the port, which are most of the list and would fill the heap."""
+    return parse_checksums(b"".join(lines_in(CHECKSUMS_FILE, False)))
+
+
+def lines_in(path: str, are_fixed: bool) -> "Iterator[bytes]":
+    """Yield a list's lines about the files that never spread, or else all its others."""
     rest = b""
-    for page in files.pages_of(CHECKSUMS_FILE):
-        lines, _, rest = (rest + page).rpartition(b"\n")
-        checksums |= parse_checksums(lines)
-    return checksums | parse_checksums(rest)
+    for page in files.pages_of(path):
+        lines = (rest + page).split(b"\n")
+        rest = lines.pop()
+        for line in lines:
+            if _is_about_a_fixed_file(line) == are_fixed:
+                yield line + b"\n"
+    if rest and _is_about_a_fixed_file(rest) == are_fixed:
+        yield rest + b"\n"
+
+
+def _is_about_a_fixed_file(line: bytes) -> bool:
+    try:
+        return is_fixed(line.rstrip(b"\r").partition(b"  ")[2].decode())
+    except UnicodeError:
+        return False
 
 
 def _is_possible(path: bytes) -> bool:

@@ -21,6 +21,7 @@ WINDOW_BITS = const(12)
 HEAD_BYTES = const(12)
 
 _HEAD_FORMAT = ">8sHH"
+_LEAST_WINDOW_BITS = const(8)
 
 try:
     from io import BytesIO
@@ -28,7 +29,11 @@ try:
     from deflate import RAW, DeflateIO  # type: ignore[import-not-found, unused-ignore]
 
     def _inflate(data: bytes, size: int) -> bytes:
-        part: bytes = DeflateIO(BytesIO(data), RAW, WINDOW_BITS).read(size)
+        # The window is allocated each time, and none need be larger than the part.
+        bits = WINDOW_BITS
+        while bits > _LEAST_WINDOW_BITS and size <= 1 << bits - 1:
+            bits -= 1
+        part: bytes = DeflateIO(BytesIO(data), RAW, bits).read(size)
         return part
 
 except ImportError:

@@ -7,9 +7,8 @@ of its own.
 
 import json
 
-from hexboot.handover import is_fixed
 from hexloader import files, packs
-from hexloader.checksums import read_checksums
+from hexloader.checksums import read_app_checksums
 from hexloader.header import HEADER_BYTES
 from hexloader.manifest import Manifest, belongs_to_app, name_of
 from hexloader.paths import OFFER_FILE, PAGES_FOLDER, is_module
@@ -44,8 +43,8 @@ class PageStore:
         self._installed: Checksums = set()
 
     def installed(self) -> "Checksums":
-        """Return the checksums of the present app, and of the loader and the port."""
-        self._installed = self._installed or read_checksums()
+        """Return the checksums of the present app's files."""
+        self._installed = self._installed or read_app_checksums()
         return self._installed
 
     def record(self, part: int) -> bytes:
@@ -111,7 +110,7 @@ class PageStore:
         self._plain[name] = path, 0
 
     def _scan_app(self) -> "Iterator[None]":
-        for path in sorted({path for path, _ in self.installed() if not is_fixed(path)}):
+        for path in sorted({path for path, _ in self.installed()}):
             offset = 0
             for page in files.pages_of(path) if belongs_to_app(path) else ():
                 name = name_of(page)

@@ -74,9 +74,13 @@ class Session:
             self._report()
 
     def loop(self, has_news: bool) -> None:
-        """Most loops only move a datagram on. The rest is done when there is news."""
+        """Most loops only move a chunk on, or do one step of work. The rest waits for news."""
         has_news |= self._receive()
-        if has_news or self._is_working or self._next_poll.expired():
+        if self._is_working:
+            flags = self.update.flags
+            self._step()
+            has_news |= not self._is_working or self.update.flags != flags
+        if has_news or self._next_poll.expired():
             self._poll()
         self._send()
         self._tile.rest(1 if self._is_working else self._next_poll.remaining())
@@ -146,16 +150,20 @@ class Session:
         update.may_switch = bool(is_its_turn) and not fetching
         for member in members:
             self.outcome.met |= 1 << member.face.index
-        self._is_working = False
-        # A write to the flash would hold up the neighbours' packs.
-        if update.flags or not any(each.face.outgoing for each in members):
-            for is_waiting in update.steps:
-                self._is_working = not is_waiting
-                break
+        if not self._is_working:
+            self._step()
         if self._is_to_call and self._store.count:
             self._is_to_call = False
             self._calls.begin()
         self._fetcher.choose_source(members, self._hops)
+
+    def _step(self) -> None:
+        self._is_working = False
+        # A write to the flash would hold up the neighbours' packs.
+        if self.update.flags or not any(each.face.outgoing for each in self._members):
+            for is_waiting in self.update.steps:
+                self._is_working = not is_waiting
+                break
 
     def _echo(self, outsiders: "list[Neighbour]") -> None:
         is_done = self.update.flags == DONE and not self._calls.are_on

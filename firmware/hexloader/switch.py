@@ -10,7 +10,7 @@ from hashlib import sha256
 
 from hexboot import handover
 from hexloader import files
-from hexloader.checksums import lines_of
+from hexloader.checksums import checksum_of, format_checksums, lines_in, lines_of
 from hexloader.manifest import belongs_to_app
 from hexloader.paths import CHECKSUMS_FILE, JOURNAL_FILE, SWITCH_FOLDER
 from hexloader.plan import Plan, backup_name, hiding_folders, paths_to_check
@@ -19,6 +19,7 @@ from hextile.compat import TYPE_CHECKING
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterable, Iterator
 
+    from hexloader.checksums import Checksums
     from hexloader.manifest import App
     from hexloader.page_store import PageStore
 
@@ -38,7 +39,7 @@ class Switch:
         self._app = app
         self._store = store
         self._old = store.installed()
-        self._new = {entry for entry in self._old if handover.is_fixed(entry[0])}
+        self._new: Checksums = set()
         self._hashes: dict[str, str] = {}
         self._moves: list[tuple[str, str]] = []
 
@@ -46,11 +47,10 @@ class Switch:
         """Raise `ValueError` unless the pages make up the very app that the manifest names."""
         for path in self._app.files:
             self._hashes[path] = yield from _hash_of(self._pages_for(path))
-        new = set(self._hashes.items())
-        if (yield from _hash_of(lines_of(new))) != self._app.sha256:
+        new = self._new = set(self._hashes.items())
+        if checksum_of(format_checksums(new)) != self._app.sha256:
             raise ValueError("the app's SHA-256 is wrong")
-        old = {entry for entry in self._old - self._new if belongs_to_app(entry[0])}
-        self._new |= new
+        old = {entry for entry in self._old if belongs_to_app(entry[0])}
         present = {}
         # Most of these are not there, and one listing says so far sooner than a search for each.
         listed = {path.lower() for path, _ in files.paths_under("lib")}
@@ -73,9 +73,9 @@ class Switch:
 
     def prepare(self, state_files: "dict[str, bytes]") -> "Iterator[None]":
         """Write the new files and the loader's `state_files` aside, and list the renames."""
-        files.write_pieces(_OLD_CHECKSUMS, lines_of(self._old))
+        files.write_pieces(_OLD_CHECKSUMS, files.pages_of(CHECKSUMS_FILE))
         yield
-        files.write_pieces(_NEW_CHECKSUMS, lines_of(self._new))
+        files.write_pieces(_NEW_CHECKSUMS, _whole_list(self._new))
         yield
         yield from self._store.copy_pages_in(self._discard + self._back_up)
         moves = self._moves
@@ -101,7 +101,7 @@ class Switch:
         files.write(JOURNAL_FILE, json.dumps(self._moves).encode())
         yield
         # Both apps' files are ours for now, in case a cable comes next.
-        files.write_pieces(CHECKSUMS_FILE, lines_of(self._old | self._new))
+        files.write_pieces(CHECKSUMS_FILE, _whole_list(self._old | self._new))
         needed_folders = {path.rpartition("/")[0] for path in self._app.files}
         for path, to in self._moves:
             yield
@@ -137,6 +137,12 @@ def finish(has_passed: bool) -> "Iterator[None]":
     for path in files.files_under(SWITCH_FOLDER):
         yield
         files.remove(path)
+
+
+def _whole_list(app: "Checksums") -> "Iterator[bytes]":
+    """Line by line, since the heap may have no gap for all of it."""
+    yield from lines_in(_OLD_CHECKSUMS, True)
+    yield from lines_of(app)
 
 
 def _tidy_above(path: str) -> None:

@@ -9,9 +9,10 @@ saves the pack, which is as well, since a UART is deaf while the flash erases.
 from struct import pack, unpack, unpack_from
 
 from hexloader.blocks import BLOCK_BYTES
+from hexloader.files import PAGE_BYTES
 from hexloader.header import MAX_MANIFEST_BYTES
 from hexloader.packs import HEAD_BYTES, make_pack
-from hextile.compat import TYPE_CHECKING, const
+from hextile.compat import TYPE_CHECKING, buffer, const
 from hextile.constants import MAX_DATA_BYTES, WIRE_AIRTIME_MS
 from hextile.timer import Timer
 
@@ -58,7 +59,7 @@ class Fetcher:
         self._timeout = Timer(tile)
         self._parts: list[int] = []
         self._part_bits = self._silences = 0
-        self._arrived = bytearray()
+        self._arrived = buffer(PAGE_BYTES)
         self._source: Neighbour | None = None
         self._number = tile.random(REQUEST - 1)
         self._is_asked = False
@@ -85,7 +86,7 @@ class Fetcher:
             end = min(self._source.parts, first + _MAX_PARTS)
             self._part_bits = sum(1 << part - first for part in self._parts if part < end)
             # Another neighbour's pack may differ.
-            self._arrived = bytearray()
+            self._arrived[:] = b""
             self._silences = 0
             self._ask_again()
 
@@ -116,7 +117,7 @@ class Fetcher:
         self._supplied.set(_SUPPLIED_MS)
         if offset & _LAST_CHUNK or len(self._arrived) > _MAX_PACK_BYTES:
             self.want([])
-            self.pack, self._arrived = bytes(self._arrived), bytearray()
+            self.pack = bytes(self._arrived)
         return bool(self.pack)
 
     def _ask_again(self) -> None:

@@ -156,8 +156,9 @@ class Update:
                     fetcher.want([])
                     raise ValueError("no neighbour could pass the update on")
                 yield _WAITING
-            if len(fetcher.pack) > packs.HEAD_BYTES and is_valid(fetcher.pack):
-                return fetcher.pack
+            pack, fetcher.pack = fetcher.pack, b""
+            if len(pack) > packs.HEAD_BYTES and is_valid(pack):
+                return pack
         raise ValueError("a part of the update keeps arriving damaged")
 
     def _take(self, header: Header, manifest: Manifest) -> "Steps":

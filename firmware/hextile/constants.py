@@ -17,6 +17,9 @@ WIRE_AIRTIME_MS = const(2)
 TRACEBACK_BYTES = const(128)
 """What a port sets aside for an exception on a locked heap."""
 
+LOADER_GARBAGE_BYTES = const(24_576)
+"""A port collects after so much, or what the loader keeps would leave no gap for a page."""
+
 MAX_DATA_BYTES = const(16)
 """The most that a value or a datagram carries."""
 

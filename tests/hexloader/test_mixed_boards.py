@@ -7,6 +7,7 @@ import pytest
 from hexbuild.boards.specs import BLOCK_BYTES
 from hexbuild.mpy import ARCHITECTURES
 from hexloader.paths import BOARD_FILE
+from hexsim.engines.micropython import engine
 
 NATIVE = """
 import micropython
@@ -70,3 +71,12 @@ def test_a_tile_without_room_keeps_its_app(free, row):
     flash.install({"log.bin": bytes((flash.free_blocks() - free - 1) * BLOCK_BYTES)})
     stage.finish()
     assert (stage.said_of(1), stage.apps()[1]) == ("failed: its flash has no room", "old")
+
+
+def test_a_game_replaces_another_in_what_the_port_leaves_of_the_smallest_heap(row, monkeypatch):
+    port_bytes = 30_000
+    monkeypatch.setattr(engine, "whole_heap_bytes", lambda _: 188_000 - port_bytes)
+    stage = row(3, "slices", engine="micropython", heap="100K")
+    stage.table.keep_going = False
+    assert stage.spread("hexxagon", tile=1).is_complete
+    assert stage.runs("hexxagon")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 
+from hexboot.handover import LOADER_MODULE
 from hexbuild.boards.chips import Chip
 from hexbuild.bundle import RUNTIME, TASKS, TURNS
 from hexsim.engines.base import AgentArguments, Boot, HeapUse, Peeked
@@ -17,6 +18,7 @@ from hexsim.engines.micropython.memory.objects import NONE, Globals
 from hexsim.engines.micropython.memory.reader import MicroPythonReader
 from hexsim.engines.micropython.wasm import GuestError
 from hexsim.engines.views import Roots
+from hextile.constants import LOADER_GARBAGE_BYTES
 
 _INBOX_BYTES = 32
 _FIRST_FRAME_SLOT = 2
@@ -49,6 +51,8 @@ class MicroPythonMachine:
         processor.usual_us = lambda: vm.spent_us
         if cpu:
             boot.board.clock.work_us = lambda: self.busy_us + round(processor.stretched_us())
+        if boot.firmware.module == LOADER_MODULE:
+            vm.collector.pace(LOADER_GARBAGE_BYTES)
         self._objects = vm.objects
         self._port = Globals(vm.objects, PORT)
         self._inbox = self._port["inbox"]
