@@ -1,4 +1,10 @@
-"""Notices what is meant for the supervisor, whatever the app is: fixed frames, and a gesture."""
+"""Notices what is meant for the supervisor, whatever the app is: fixed frames, and a gesture.
+
+A tile listens for 120 ms before its app starts, so that an app which resets at once can be
+replaced, and then all the time. Once the app has not returned for 750 ms, a timer listens four
+times a second, and the sketch loses what arrives meanwhile. A tile does not listen while its app
+is on trial, was skipped by the button, or hangs in native code or with interrupts off.
+"""
 
 from hexboot import handover, monitor_request
 from hextile.compat import const

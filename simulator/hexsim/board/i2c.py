@@ -1,4 +1,7 @@
-"""I2C, by a controller or in software. The public methods serve `modules._buses`."""
+"""I2C, by a controller or in software. The public methods serve `modules._buses`.
+
+A byte or an address takes 9 cycles, or in software 20 delays of half a cycle in whole microseconds.
+"""
 
 from typing import NamedTuple
 

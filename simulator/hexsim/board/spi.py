@@ -1,4 +1,8 @@
-"""SPI, by a controller or in software. The public methods serve `modules._buses`."""
+"""SPI, by a controller or in software. The public methods serve `modules._buses`.
+
+A byte takes 8 cycles at the speed that the chip can make, or in software 16 delays of half a cycle
+in whole microseconds. The speed does not follow `machine.freq`, and a device follows any speed.
+"""
 
 from typing import NamedTuple
 

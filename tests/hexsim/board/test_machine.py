@@ -140,7 +140,7 @@ def test_a_tile_knows_its_id_and_can_reset_itself(start):
 
 def test_the_manuals_first_example_runs(start):
     page = (Path(__file__).parents[3] / "docs/reference/virtual-board.md").read_text("utf-8")
-    table = start(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], keep_going=False)
+    table = start(re.search(r"```python[^\n]*\n(.*?)```", page, re.DOTALL)[1], keep_going=False)
     tile = table[0, 0]
     table.run(1)
     assert (tile.pin(4).freq, tile.pin(4).duty_u16) == (440, 30000)

@@ -1,4 +1,4 @@
-"""The drawings and tables in the docs follow the pin data."""
+"""The drawings in the docs follow the pin data."""
 
 import math
 import re
@@ -16,15 +16,19 @@ DOCS = Path(__file__).parents[3] / "docs"
 @pytest.mark.parametrize("name", board_files())
 def test_the_docs_are_current(name):
     board = find_board(name)
-    # The page gives the first wiring of a Pico as its one difference from the second.
-    table = pin_table(board).replace("| GP26 | GP27 |", "| GP26 | GP19 |")
-    assert table in (DOCS / "how-to/flash-a-board.md").read_text(encoding="utf-8")
+    assert f"(../wiring/{name}.svg)" in (DOCS / "how-to/build-a-tile.md").read_text("utf-8")
     assert drawing(board) == (DOCS / "wiring" / f"{name}.svg").read_text(encoding="utf-8")
 
 
+def test_the_pin_table_has_each_part():
+    rows = pin_table(find_board("rpi_pico_rev2")).splitlines()
+    assert rows[2:4] == ["| Face 0 | PIO | GP26 | GP19 |", "| Face 1 | UART 1 | GP20 | GP21 |"]
+    assert rows[8:] == ["| LEDs |  | GP28 |  |", "| Button |  |  | GP22 |"]
+
+
 def test_the_board_file_in_the_docs_is_valid_and_its_name_stays_text(tmp_path):
-    page = (DOCS / "how-to/flash-a-board.md").read_text(encoding="utf-8")
-    (tmp_path / "a&b.py").write_text(re.search("```python\n(.*?)```", page, re.S)[1], "utf-8")
+    page = (DOCS / "how-to/add-a-board.md").read_text(encoding="utf-8")
+    (tmp_path / "a&b.py").write_text(re.search('py"\n(.*?)```', page, re.S)[1], "utf-8")
     svg = ElementTree.fromstring(drawing(find_board(str(tmp_path / "a&b.py"))))
     assert {"a&b, from above", "GP13"} <= set(svg.itertext())
 

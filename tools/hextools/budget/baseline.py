@@ -1,4 +1,8 @@
-"""An earlier `--json` report, and what has changed since."""
+"""An earlier `--json` report, and what has changed since.
+
+Only the figures that can have a limit are judged, and one that was 0 may not grow at all. Modules
+and variables say where the growth is. A scenario or a layout file is known only by its name.
+"""
 
 import json
 import re

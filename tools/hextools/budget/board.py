@@ -1,4 +1,8 @@
-"""A board's heap, and how much of it the board's port takes before any app."""
+"""A board's heap, and how much of it the board's port takes before any app.
+
+The port's share includes all of the runtime that a build spares an empty sketch, since the port and
+the monitor's agent keep some of it. That is more than any port needs.
+"""
 
 import shutil
 import tempfile

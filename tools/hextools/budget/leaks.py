@@ -2,6 +2,9 @@
 
 A step is one thing that can happen to a tile, such as a click. After each, every variable is
 weighed. A step that brought one to a new record is repeated until that stops.
+
+Before that, every tile sleeps for an hour, so that slow timers fall due. The search cannot see a
+cause that never occurs, such as a count of frames that the workload does not reach.
 """
 
 from collections import defaultdict

@@ -1,4 +1,8 @@
-"""Where an app's time went over a whole run: as tables, and as a file for speedscope."""
+"""Where an app's time went over a whole run: as tables, and as a file for speedscope.
+
+It leaves out boots, sleeps and collections between calls. Stacks are merged, so their order in
+speedscope is not that of time. `(port)` is the simulator's own call into the runtime.
+"""
 
 import json
 from collections import Counter

@@ -1,4 +1,26 @@
-"""What a workload found: for each app, the worst figures of its measured tiles."""
+"""What a workload found: for each app, the worst figures of its measured tiles.
+
+With `--json`, `apps` has these keys for each app, beside the figures that can have a limit:
+
+    modules            `code_bytes` and `data_bytes` by module. `(names)` is the interned names.
+    variables          The bytes that each variable holds, most first. An object counts once.
+    leaking_variables  Those that never stopped growing.
+    allocations        The `file`, `line` and `bytes` of what was allocated after boot.
+    chip               The chip that the times are for.
+    worst_ticks        By stage and by AI level: `total_us`, its `parts_us`, and `hot_spots`.
+    native_functions   How the time of each native or viper function was estimated.
+
+These stand beside `apps`:
+
+    ok, error, failures  The verdict, why the workload was cut short, and the crash if any.
+    over                 The `app`, `limit`, `allowed`, `measured` and `where` of each overrun.
+    sim_seconds          How long the workload took, without the search for leaks.
+    frozen, workload     The options of the run. A baseline must have the same workload.
+    board                `name`, `heap_bytes`, `port_bytes`, and `left_bytes` by app.
+    profiles             By app: `total_us`, `samples`, and `functions` and `lines` by `self_us`.
+    baseline             `tolerance_percent`, `grown`, `notes`, and `apps` with the `figures`,
+                         `modules` and `variables` that changed, each `before` and `now`.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,6 +1,28 @@
 """Checks every state that any board tile holds, at the tick when it takes it on.
 
 The referee shares no code with the firmware.
+
+These are the invariants of a game. `hextools.stage.recovery` has those that follow rough play.
+
+    no-exception       No firmware raises, hangs or runs out of heap, even in `draw`.
+    legal-play         Every state follows by a legal move from a state that the tile held.
+    versions-rise      While a tile keeps its place, its version only rises, or falls within one
+                       ply to a version that has been settled.
+    settled-moves      Once any tile has known a move to be settled, no whole board holds a position
+                       that does not follow from it, and no tile settles or builds on a rival.
+                       `POWER_LOST` and `TAKEN_AWAY` are the only excuses.
+    game-ends          A tile that had saved a game and saw it ended never holds it again, unless
+                       it lost power within 2 s.
+    equal-bytes        Equal versions have equal bytes.
+    barrier            No move is made until every cell has held the one before.
+    one-version-a-ply  Only one version of a ply reaches every cell, unless a cell changed hands
+                       or its tile left the game meanwhile.
+    rollback           No tile gives up more than one move, with the same exception.
+    geometry           No two cells of a map share a place.
+    bounded            No frame is over 23 bytes, and on a recovered board a face sends at most
+                       10 frames a second.
+    start              A game can be set up and started by clicks.
+    distinct-names     A game and its twin have different names.
 """
 
 from collections.abc import Collection

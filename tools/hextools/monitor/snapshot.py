@@ -1,4 +1,24 @@
-"""A table's map as the JSON object of `--json`. The views show the same figures."""
+"""A table's map as the JSON object of `--json`. The views show the same figures.
+
+It has `tiles` and `worst_link`, which is a pair of cells or null. A scenario adds `engine` and
+`sample`. What is not known is null, as heap and time are on cpython. Each tile has:
+
+    serial, cell, board, app  The serial is in hex, and a cell is [q, r].
+    build                     The hash of the app's files, as in hextile.app.
+    running                   False while a crash has stopped the app.
+    uptime_s, reboots         Since the app last started, and how many starts came before.
+    free_heap_bytes           With the agent loaded.
+    worst_tick_ms             The longest pass since then, the agent's own included.
+    last_crash                `file`, `line` and `error`, or null. A board's hang has no place.
+    silent_s                  Since its last report.
+    faces                     Six, in order, each with the keys below.
+
+    face, towards  Its number, and the cell that it points at.
+    neighbour      "watched", "unwatched" for a tile with no agent, or null.
+    good, damaged  Frames that have arrived since the agent was loaded, the agents' own included.
+    resent         Datagrams sent again, because they were lost or the neighbour had no room.
+    loss           The share of the neighbour's last thousand or two that did not arrive whole.
+"""
 
 import re
 from typing import Any

@@ -1,4 +1,19 @@
-"""What a board has measured, and what `budget`'s meter makes of the same calls."""
+"""What a board has measured, and what `budget`'s meter makes of the same calls.
+
+With `--json`, `real` is a list with these keys for each board:
+
+    port, machine, micropython, app  The board, its version and what it ran.
+    heap_bytes                       What the imports and `setup` leave live, without the port.
+    allocated_after_boot_bytes       The rise of the heap since. It is read up to four times a
+                                     second, and a reading across a collection adds nothing.
+    ticks, median_tick_us,           As `TickTimes` counts them, without the port's own work or
+    worst_tick_us                    its waits for files.
+    estimated_...                    The estimate of each of those four figures. Only the worst
+                                     tick includes the risk of a collection.
+    differing_ticks                  How often the estimate's tile sent other frames.
+    estimate_error                   Why that tile stopped early, or null.
+    unplugged                        Whether the cable was pulled.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -55,7 +70,7 @@ class TickTimes:
 
 @dataclass
 class Figures:
-    """One app on one board, over all its boots. docs/how-to/run-on-a-bare-board.md defines each."""
+    """One app on one board, over all its boots."""
 
     heap_bytes: int = 0
     allocated_after_boot_bytes: int = 0

@@ -1,4 +1,16 @@
-"""Turns a seed into a scenario: a whole one for a game, or a rougher copy of a user's."""
+"""Turns a seed into a scenario: a whole one for a game, or a rougher copy of a user's.
+
+A game's seed draws:
+
+- A hexagon, ring, line, blob or ragged shape, mostly of 12 to 20 tiles and one in 200 of 100 to
+  128. A game that refuses those shapes gets its usual board.
+- The players, the link, a mix of wire faults, and sometimes clocks that are 10% fast and slow.
+- Mostly an opening, played by real clicks on 25% to 80% of the cells, or at most 25% on a large
+  board. One seed in ten starts in setup instead, with rival double clicks.
+- One to three bouts of rough play, of 5 to 14 s, whose episodes are in `mishaps`.
+- One time in fourteen a twin, which is a second game on the same shape.
+- One time in ten, on a small board, that the game is played to its end after recovery.
+"""
 
 from collections.abc import Sequence
 from operator import attrgetter

@@ -1,4 +1,22 @@
-"""Spreads seeds over workers, and gathers what they found."""
+"""Spreads seeds over workers, and gathers what they found.
+
+`--json` prints these keys:
+
+    runs, interrupted  How many seeds finished, and whether the sweep was cut short.
+    failed             The `seed`, `invariant` and `message` of each failure, and its files
+                       `scenario` and `html`, each null if it was not written.
+    faults             How often each kind occurred. Wire faults count frames, `bounce` switch
+                       flips, `clock_error` tiles over 5% off, and `twin` and the wraps runs. The
+                       rest count actions or episodes, and an episode's actions count too.
+    moves              Those that reached every tile, openings and twin games included.
+    deep_runs          Seeds whose first fault met a game with moves on a quarter of its cells.
+    finished_runs      Seeds in which a game reached its end.
+    lost_games, lost_moves, repairs
+                       By reason, each loss that was excused and each restart of a game.
+    engine, sample, warnings
+                       As for `run`.
+    trace_hash         A digest of all the runs.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""Cuts a failing scenario down to what the failure needs."""
+"""Cuts a failing scenario down to what the failure needs.
+
+Any cut shifts the timing of what follows, so a rare race may keep actions that only set its timing.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

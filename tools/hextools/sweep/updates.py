@@ -1,4 +1,9 @@
-"""Sweeps the loader: an update meets rough play, and then every tile must boot and take another."""
+"""Sweeps the loader: an update meets rough play, and then every tile must boot and take another.
+
+Some tables have a key, on some tiles the new app fails its trial, and sometimes the command is
+repeated half-way. Power cuts fall between the loader's ticks; tests/hexloader/test_power_cuts.py
+cuts before each write in turn.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,4 +1,18 @@
-"""Says what a frame holds, in words. Every offset and flag is the firmware's own."""
+"""Says what a frame holds, in words. Every offset and flag is the firmware's own.
+
+    value            `value`, and the sender's `mood`: calm, stirred or drowsy.
+    beacon           `mood`. This is a value of more than one byte.
+    datagram         `sequence`, and in a game the fields that `game_fields` names.
+    acknowledgement  `sequence`.
+    group            `topic`: tree, messages, clock or totals.
+    advert           A game's `phase`, the fields that `game_fields` names, and `mood`.
+    loader, monitor  `frame`: call, greeting, block or one of the first four kinds, with its fields.
+    unknown          `kind`, a number that no face sends.
+    garbage          No fields. The bytes are not one whole frame.
+
+A frame whose rules id is not read as a game's has that id as a field. A failed check looks like a
+rules id, so damage cannot be told. Frames of the first release, which end in a CRC-16, decode too.
+"""
 
 from binascii import crc_hqx
 from collections.abc import Iterable
@@ -41,7 +55,7 @@ _CRC_SERVICES = {0x10AD: handover.RULES_ID, 0x5EE5: monitor_request.RULES_ID}
 
 @dataclass(frozen=True)
 class Decoded:
-    """What a frame holds. See docs/how-to/record-a-trace.md for the kinds and their fields.
+    """What a frame holds. The docstring of `hextools.trace.decode` lists the kinds and fields.
 
     Attributes:
         fields: Pairs of a name and its text.

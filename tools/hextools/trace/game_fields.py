@@ -1,4 +1,8 @@
-"""Names the parts of a game's adverts and datagrams, as docs/internals/protocol.md does."""
+"""Names the parts of a game's adverts and datagrams, as docs/internals/protocol.md does.
+
+`ply` is the number of moves made, not the wire's wrapping counter, and at 0 there is no `move`.
+A survey's positions are q and r, counted from the tile that began it.
+"""
 
 import struct
 from collections.abc import Iterator
