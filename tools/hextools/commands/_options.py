@@ -92,6 +92,15 @@ Heap = Annotated[
         help="Limit each tile's heap to a size such as 48K. This selects the micropython engine.",
     ),
 ]
+HeapLimit = Annotated[
+    int | None,
+    typer.Option(
+        "--heap",
+        parser=_size,
+        metavar="SIZE",
+        help="Fail if an app needs more heap than this, such as 48K. It overrides --limits.",
+    ),
+]
 Cpu = Annotated[
     CpuName | None,
     typer.Option(

@@ -26,7 +26,7 @@ def budget(
             help="The game, sketch or scenario to measure.",
         ),
     ] = "hexxagon",
-    heap: options.Heap = None,
+    heap: options.HeapLimit = None,
     board: Annotated[
         str | None,
         typer.Option(

@@ -22,7 +22,11 @@ def monitor(
     ] = None,
     port: Annotated[
         str | None,
-        typer.Option("--port", help="Such as /dev/ttyACM0 or COM3. Default: the only board."),
+        typer.Option(
+            "--port",
+            help="The board's serial port, such as /dev/ttyACM0 or COM3. The default is the only"
+            " attached board.",
+        ),
     ] = None,
     seconds: Annotated[
         float | None,
