@@ -115,6 +115,19 @@ def test_layouts_round_trip(count, seed):
     assert parse_picture(draw_picture(layout), "").owners == moved
 
 
+def test_a_picture_may_say_who_moves_first():
+    plain = parse_picture("R .\n . B  # turn: blue\n", "")
+    assert (plain.turn, draw_picture(plain)) == (0, "R .\n . B\n")
+    for text in ("Turn : Blue\n\nR .\n . B\n", "R .\n . B\n\n  turn: blue  # A comment.\n"):
+        layout = parse_picture(text, "")
+        assert (layout.owners, layout.turn) == (plain.owners, 2)
+        assert draw_picture(layout) == "R .\n . B\nturn: blue\n"
+    with pytest.raises(InputError, match="line 2: the turn is red, blue, green or magenta"):
+        parse_picture("R B\nturn: 2\n", "")
+    with pytest.raises(InputError, match="line 3: the turn is given twice"):
+        parse_picture("turn: red\nR B\nturn: blue\n", "")
+
+
 @pytest.mark.parametrize(
     ("name", "players", "apart"),
     [("hex:4", 2, 8), ("hex:4", 3, 8), ("ring:2", 3, 4), ("line:13", 3, 6)],

@@ -1,5 +1,6 @@
 """The board as it lies, as a layout that can be saved or laid again."""
 
+from dataclasses import replace
 from typing import Any
 
 from hexsim import InputError, SimTile
@@ -14,12 +15,15 @@ from hextools.web.table.repair import game_under_way, homes_in
 
 
 def layout_now(stage: Stage) -> Layout:
-    """Return the board as it lies, with the first piece that each tile holds for its cell."""
+    """Return the board as it lies, with the first piece of each tile and who moved first."""
     pieces = _pieces_dealt(stage)
     owners = {cell: _seat(tile, pieces) for cell, tile in _board_now(stage).items()}
     layout = Layout("the table", owners)
     layout.require_size()
-    return layout
+    record = game_under_way(stage)
+    turn = (record.layout if record else stage.layout).turn
+    # The first of the colours begins unless a layout says otherwise.
+    return replace(layout, turn=turn) if turn in layout.players[1:] else layout
 
 
 def layout_to_save(stage: Stage) -> Layout:
