@@ -32,7 +32,7 @@ def levels_in_hand(stage: Stage | None) -> dict[int, str]:
     if not isinstance(stage, GameStage):
         return {}
     ais: dict[int, Ai] = {p: seat.ai for p, seat in stage.seats.items() if seat.ai and seat.by_hand}
-    ais |= dict(stage.being_set.values())
+    ais |= dict(seat for tile, seat in stage.being_set.items() if tile.number in stage.places.tiles)
     return {player: _level_name(stage.game, ai.level, ai.is_own) for player, ai in ais.items()}
 
 

@@ -117,7 +117,12 @@ class GameStage(Stage):
 
         def put_down() -> None:
             del self.being_set[tile]
-            if tile.lifted and place not in table.tiles:
+            if not tile.lifted or tile.number not in self.places.tiles:
+                return
+            if tile.cell in table.tiles:
+                # It is now for whoever took its place to put down.
+                self.places.lift(tile)
+            else:
                 table.put(tile)
 
         self.being_set[tile] = player, ai

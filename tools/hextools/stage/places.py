@@ -15,12 +15,14 @@ class Places:
 
     Attributes:
         tiles: Every tile that has not been removed, by number.
+        removed: The numbers of the others.
         away: Where each lifted or split-off tile came from, the latest last.
         joined: Where the tiles lay when a hand last found them in one piece, or first found them.
     """
 
     def __init__(self, table: Table) -> None:
         self.tiles: dict[int, SimTile] = {}
+        self.removed: set[int] = set()
         self.away: dict[SimTile, Pose] = {}
         self.joined: dict[SimTile, Cell] = {}
         self._table = table
@@ -76,6 +78,7 @@ class Places:
         self.lift(tile)
         tile.power_off()
         del self.away[tile], self.tiles[tile.number]
+        self.removed.add(tile.number)
 
     def put(self, tile: SimTile, cell: Cell, rotation: int | None) -> None:
         self._arrange({tile: (cell, tile.rotation if rotation is None else rotation)})
