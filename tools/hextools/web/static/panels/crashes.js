@@ -3,6 +3,9 @@
 import { byId, cellText, make, timeText } from "../dom.js";
 import { view, watch } from "../state.js";
 
+// There an open card would leave no room for the board.
+const phone = matchMedia("(width <= 720px), (height <= 500px)");
+
 export function startCrashes() {
   watch(["crashes"], () => {
     const cards = (view.crashes ?? []).map((crash, index) => {
@@ -19,7 +22,7 @@ export function startCrashes() {
         make("small", "", crash.caption ?? where),
       );
       const card = make("details", "card", heading, make("pre", "", traceback));
-      card.open = index === 0;
+      card.open = index === 0 && !phone.matches;
       return card;
     });
     byId("crashes").replaceChildren(...cards);
