@@ -40,6 +40,11 @@ def require_fit(game: Game[Any], layout: Layout, players: int, what: str) -> Non
         raise InputError(f"{game.title} cannot be played on {what}: {cause}.")
 
 
+def is_foregone(game: Game[Any], layout: Layout, players: int) -> bool:
+    """Whether a layout that fits is no game, as its first player wins whatever the others do."""
+    return game.is_won_at_once(game.start(game.seat(layout, players), 0))
+
+
 @cache
 def offers(game: Game[Any]) -> dict[int, dict[str, list[int]]]:
     """Return for each number of players the shapes that suit, with their least and most sizes."""
@@ -53,7 +58,12 @@ def _shapes(game: Game[Any], players: int) -> dict[str, list[int]]:
         layouts = (named_layout(name, seed) for seed in seeds)
         # A user's game that fails on a layout which nobody asked for must not stop the page.
         with suppress(Exception):
-            return all(layout and not objection(game, layout, players) for layout in layouts)
+            return all(
+                layout
+                and not objection(game, layout, players)
+                and not is_foregone(game, layout, players)
+                for layout in layouts
+            )
         return False
 
     shapes: dict[str, list[int]] = {"classic": []} if fits("classic") else {}

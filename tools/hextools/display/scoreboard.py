@@ -1,7 +1,7 @@
 """The score and the turn, read from whichever game most tiles hold."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from hexsim.geometry import Cell, hops_from
 from hextools.checks.ledger import read_map
 from hextools.checks.readout import Readout, Version
 from hextools.display.layout_fit import objection
+from hextools.display.news import news_of
 from hextools.display.seats import levels_at_the_board, levels_in_hand
 from hextools.games.ais import is_ai_app
 from hextools.games.game import Game, Position
@@ -47,7 +48,7 @@ class Scoreboard:
         return self._is_ai_app(tile.firmware)
 
     def read(self, tiles: Sequence[SimTile], stage: Stage | None = None) -> dict[str, Any]:
-        """The stage knows of the AIs that are in a simulated hand."""
+        """The stage knows of the AIs that are in a simulated hand, and of the last moves."""
         board = [Readout(tile) for tile in tiles if tile.machine and not self.is_ai(tile)]
         held = {seen: version for seen in board if (version := seen.version)}
         opinions = Counter(held[seen][:2] if seen in held else seen.phase for seen in board)
@@ -55,7 +56,7 @@ class Scoreboard:
         if isinstance(commonest, str):
             self.witness = None
             headline, hint = self._before_play(commonest, board)
-            nobody = {"state": "lobby", "turn": 0, "players": [], "hand": None}
+            nobody = {"state": "lobby", "turn": 0, "players": [], "hand": None, "news": ""}
             return nobody | {"headline": headline, "hint": hint}
         members = [seen for seen, version in held.items() if version[:2] == commonest]
         self.witness = witness = max(members, key=held.__getitem__)
@@ -63,10 +64,18 @@ class Scoreboard:
         position = reading.position
         seated = levels_at_the_board(self._game, tiles)
         levels = levels_in_hand(stage) | seated
+        out = [each for each in position.scores() if self._game.why_out(position, each)]
         players = [
-            {"player": each, "name": PLAYER_NAMES[each], "score": score, "level": levels.get(each)}
+            {
+                "player": each,
+                "name": PLAYER_NAMES[each],
+                "score": score,
+                "level": levels.get(each),
+                "out": bool(position.turn) and each in out,
+            }
             for each, score in position.scores().items()
         ]
+        record = stage and stage.ledger and stage.ledger.record_of(reading.version)
         if not position.turn:
             state, headline, hint = "over", _result(position), ""
         elif any(seen.gaps for seen in members):
@@ -82,7 +91,8 @@ class Scoreboard:
             "state": state,
             "turn": position.turn,
             "players": players,
-            "hand": self._hand(position, levels),
+            "hand": self._hand(position, levels, out),
+            "news": news_of(record, reading.version, levels) if record else "",
             "headline": headline,
             "hint": hint,
         }
@@ -99,9 +109,13 @@ class Scoreboard:
             self._decoded = Reading(version, layout.cells, position)
         return self._decoded
 
-    def _hand(self, position: Position, levels: dict[int, str]) -> dict[str, Any] | None:
+    def _hand(
+        self, position: Position, levels: dict[int, str], out: Collection[int]
+    ) -> dict[str, Any] | None:
         """Return the shapes of the person who is next to move, or else of the AI that is."""
-        order = sorted(position.scores(), key=lambda each: (each in levels, each < position.turn))
+        order = sorted(
+            position.scores(), key=lambda each: (each in levels, each in out, each < position.turn)
+        )
         shapes = self._game.shapes_in_hand(position, order[0])
         listed = [{"cells": cells, "left": is_left} for cells, is_left in shapes.items()]
         return {"player": order[0], "shapes": listed} if listed else None

@@ -172,6 +172,14 @@ class Game(ABC, Generic[PositionT]):
         """Return why the tiles refuse so many clicks on a cell, if that needs telling."""
         return None
 
+    def why_out(self, position: PositionT, player: int) -> str | None:
+        """Return why a player will never move again, as a clause such as "no piece is left"."""
+        return None
+
+    def is_won_at_once(self, position: PositionT) -> bool:
+        """Return whether the player to move can force a win with their next two moves."""
+        return False
+
     def shapes_in_hand(self, position: PositionT, player: int) -> Mapping[Move, bool]:
         """Return the shapes that a player began with, if any, and whether each is left."""
         return {}

@@ -6,12 +6,13 @@ from random import Random
 import pytest
 
 from hexsim import InputError
+from hextools.checks.readout import Readout
 from hextools.display.scoreboard import Scoreboard
 from hextools.scenario import Scenario
-from hextools.stage.actions import Lift, Put, Remove, Slide
+from hextools.stage.actions import Add, AttachAi, Click, Cut, Lift, PowerOff, Put, Remove, Slide
 from hextools.web.input.hands import Hands
 from hextools.web.protocol.client import Client
-from hextools.web.protocol.messages import Mend, OnTile, Save, Tap
+from hextools.web.protocol.messages import Agree, Mend, OnTile, Save, Tap
 from hextools.web.table.pace import Pace
 from hextools.web.table.repair import plan_repair
 from hextools.web.table.session import Session
@@ -94,3 +95,72 @@ def test_mend_makes_a_game_playable_however_its_tiles_were_strewn(seed):
         12,
         "turn",
     )
+
+
+@pytest.mark.parametrize("seed", [0, 3, 5])
+def test_mend_moves_new_tiles_and_ai_tiles_out_of_the_way(seed):
+    player, random = Player(game="hexxagon", picture=SMALL_BOARD, players="open,open"), Random(seed)
+    session, cells = player.session, player.session.stage.layout.cells
+    player.wait(0.5)
+    moved = random.sample(range(12), 5)
+    session.act(Slide(tiles=tuple(moved[1:]), to=(20, 0)))
+    session.act(Remove(tile=moved[0]))
+    first, second, third = (cells[number] for number in random.sample(moved, 3))
+    session.act(Add(tiles=(first, second)))
+    session.act(AttachAi(player=2, level=5, tile=third))
+    player.wait(3)
+    # A tile that stands in for another has to wait for a survey.
+    player.do(Mend(type="mend"), then_s=20)
+    assert not plan_repair(session.stage).actions()
+    scoreboard = player.shown_scoreboard()
+    assert (scoreboard["state"], scoreboard["players"][1]["level"]) == ("turn", "5")
+
+
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        (PowerOff(tile=0), r"\(0, 0\) is switched off"),
+        (Cut(tiles=(0, 1)), r"\(0, 0\) does not hear all its neighbours"),
+    ],
+)
+def test_mend_names_a_fault_that_no_move_would_cure(action, cause):
+    player = Player(game="hexxagon", picture=SMALL_BOARD, players="open,open")
+    player.session.act(action)
+    player.wait(3)
+    assert player.shown_scoreboard()["state"] == "broken"
+    with pytest.raises(InputError, match=cause):
+        player.do(Mend(type="mend"))
+
+
+def test_an_ai_tile_that_is_removed_while_it_is_being_set_stays_away():
+    player = Player(game="slices", players="open")
+    player.session.act(AttachAi(player=1, level=3, tile=(2, 0)))
+    player.do(OnTile(type="remove", tile=7), then_s=40)
+    assert not player.session.stage.being_set
+    assert (2, 0) not in player.session.stage.table.tiles
+    with pytest.raises(InputError, match="taken off the table"):
+        player.do(Tap(type="tap", tile=7))
+
+
+def test_an_ai_tile_takes_clicks_only_once_that_is_agreed():
+    player = Player(game="hexxagon", picture=SMALL_BOARD, players="open,5")
+    seen = Readout(player.session.stage.ai_tiles[2])
+    player.wait(1)
+    player.do(Tap(type="tap", tile=12, count=2), then_s=1)
+    player.do(OnTile(type="press", tile=12), then_s=0.5)
+    player.do(OnTile(type="release", tile=12, seconds=0.5), then_s=3)
+    assert (seen.player, seen.level) == (2, 5)
+    assert [each["question"]["yes"] for each in player.heard] == ["Let me change it"] * 2
+    player.do(Agree(type="agree"))
+    player.do(Tap(type="tap", tile=12, count=2), then_s=1)
+    assert seen.player == 3
+
+
+def test_a_question_lapses_with_its_game():
+    player = Player(game="slices", players="open")
+    player.do(Tap(type="tap", tile=0, count=3))
+    player.session.act(Click(tile=1, count=3))
+    player.wait(2)
+    assert [bool(each["question"]) for each in player.heard] == [True, False]
+    with pytest.raises(InputError, match="nothing was done"):
+        player.do(Agree(type="agree"))

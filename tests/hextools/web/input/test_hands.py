@@ -1,9 +1,12 @@
 """Moving tiles about in the page, and what that does to layouts, the view and time."""
 
+from threading import Event
+
 import pytest
 from playwright.sync_api import expect
 
 from hextools.layout import load_layout, parse_picture
+from hextools.web.playback.replay import Replay
 
 SMALL_BOARD = "R . . .\n . . . .\n. . . B\n"
 SWIPE = (2.2, -1), (0.7, 3)
@@ -210,3 +213,89 @@ def test_the_ai_tile_tool_takes_a_free_seat_at_the_usual_level(game):
     expect(page.locator("#ai-level option:checked")).to_have_text("Level 5")
     game.click((3, 2))
     game.expect_text("#scores", "RedBy hand1BlueAI 5")
+    game.until("!view.tiles[12].lifted")
+    game.click((3, 2))
+    game.expect_text("#question", "Blue's AI tile")
+    page.click("text=Leave it as it is")
+
+
+def test_mend_moves_what_is_in_the_way_and_an_ai_tile_is_never_lost(game):
+    page = game.page
+    for key in "--":
+        page.keyboard.press(key)
+
+    def use(tool, cell):
+        page.click(f"[data-tool={tool}]")
+        game.click(cell)
+
+    def mend(tiles):
+        game.until("view.scoreboard.state === 'broken'")
+        page.click("#mend")
+        game.until(f"view.scoreboard.state === 'turn' && view.tiles.length === {tiles}")
+        expect(page.locator("#mend")).to_be_hidden()
+
+    whole = game.cells()
+    page.click("[data-tool=split]")
+    swipe(game, *SWIPE)
+    use("add", min(whole - game.cells()))
+    mend(tiles=13)
+
+    page.click("#pause")
+    use("add", (1, 1))
+    game.until("view.tiles.length === 12")
+    use("ai", (1, 1))
+    game.until("view.tiles.length === 13")
+    use("add", (1, 1))
+    game.until("view.tiles.length === 12")
+    game.expect_text("#scores", "BlueBy hand")
+    page.click("#pause")
+    game.until(f"view.clock.ms > {game.until('view.clock.ms + 40000')}")
+    page.click("#pause")
+    use("ai", (1, 1))
+    game.until("view.tiles.length === 13")
+    game.drag((2, 1), (1, 1))
+    page.click("#pause")
+    page.click("#put-down")
+    # It has gone to the nearest free place, which is a hole in the board.
+    assert game.until("view.tiles.find((tile) => tile.ai && !tile.lifted)")["cell"] == [2, 1]
+    mend(tiles=14)
+
+
+def test_a_layout_keeps_who_moves_first(game, tmp_path):
+    text = f"{SMALL_BOARD}turn: blue\n"
+    (file := tmp_path / "board.txt").write_text(text, encoding="utf-8")
+    game.page.set_input_files("#layout-file", file)
+    game.expect_text("#headline", "Blue to move.")
+    game.page.click("#open-menu")
+    saved = game.download("text=Save this layout", tmp_path / "saved.txt")
+    assert saved.read_text(encoding="utf-8") == text
+    game.page.click("button:text-is('Start')")
+    game.until("view.setup.serial === 2 && !view.clock.settingUp && view.scoreboard.turn === 2")
+
+
+def test_an_action_that_waits_for_a_replay_says_so_and_is_made_once(serve, visit, monkeypatch):
+    may_replay, catch_up = Event(), Replay._catch_up
+    monkeypatch.setattr(Replay, "_catch_up", lambda self: may_replay.wait() and catch_up(self))
+    tab = visit(serve(firmware="selftest", layout="line:3"))
+    page = tab.page
+    tab.click((0, 0), button="right")
+    expect(page.locator("#facts")).to_be_visible()
+    tab.until("view.clock.ms > 500")
+    try:
+        page.fill("#seek", "200")
+        expect(page.locator("#facts")).to_be_hidden()
+        page.click("[data-tool=add]")
+        tab.click((2, 0))
+        tab.expect_text("#prompt", "Waiting for the replay. What you did happens")
+        tab.click((2, 0))
+        page.click("[data-tool=play]")
+        tab.drag((1, 0), (0, 1))
+        # Longer than a dropped tile otherwise waits for the table.
+        page.wait_for_timeout(1100)
+        assert page.get_attribute("#table", "data-using") == "drag"
+    finally:
+        may_replay.set()
+    wait_for_cells(tab, [(0, 0), (0, 1)])
+    expect(page.locator("#table")).to_have_attribute("data-using", "play")
+    expect(page.locator("#facts")).to_be_visible()
+    assert not page.text_content("#toast")

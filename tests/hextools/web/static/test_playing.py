@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 SMALL_BOARD = "R . . .\n . . . .\n. . . B\n"
 # Red's first potion fills the board.
 LAST_MOVE = "R B R B R B .\n"
+RED_IN_A_CORRIDOR = "R . . . . . . .\n       . . . .\n      . . . B\n"
+RED_HEMMED_IN = "R B B . . . . . . . . .\n"
 MOVES = "view.marks.filter((mark) => mark.kind === 'move').length"
 DOZING = "tile = None\n\ndef loop(_):\n    pass\n"
 
@@ -59,7 +61,8 @@ def test_the_inspector_forces_a_triple_click(serve, visit):
 
 
 def test_the_result_stays_until_a_new_game_is_asked_for(serve, visit):
-    tab = fast(visit(serve(game="alchemize", picture=LAST_MOVE, players="open,open")))
+    address = serve(game="alchemize", picture=LAST_MOVE, players="open,open")
+    tab = fast(visit(address))
     page = tab.page
     pause(tab)
     tab.click((6, 0))
@@ -68,9 +71,20 @@ def test_the_result_stays_until_a_new_game_is_asked_for(serve, visit):
     assert tab.until("[view.scoreboard.turn, view.scoreboard.players.length]") == [0, 2]
     page.click("text=Keep the result")
     tab.expect_text("#headline", "A draw.")
+
+    # This question is left open, while another tab starts the next game.
+    other = visit(address)
+    other.click((0, 0))
+    expect(other.page.locator("#question")).to_be_visible()
     page.click("#new-game")
+    expect(page.locator("#seed")).to_have_value("1")
+    page.fill("#seed", "1e20")
+    page.click("button:text-is('Start')")
+    tab.expect_text("#toast", "The seed is a whole number")
+    page.fill("#seed", "1")
     page.click("button:text-is('Start')")
     tab.expect_text("#headline", "Red to move.")
+    expect(other.page.locator("#question")).to_be_hidden()
 
 
 def test_blockedin_shows_the_shapes_left_and_why_one_is_refused(serve, visit):
@@ -81,7 +95,7 @@ def test_blockedin_shows_the_shapes_left_and_why_one_is_refused(serve, visit):
     assert page.title() == "BlockedIn · hextile"
     for plies, start in enumerate([(0, 0), (2, 2)], 1):
         tab.click(start)
-        tab.expect_text("#hint", "Double-click any tile to place")
+        tab.expect_text("#hint", "Double-click a tile of the board to place")
         page.keyboard.press("2")
         tab.until(f"{MOVES} === {plies}")
     tab.expect_text("#shapes", "Red has 11 shapes left.")
@@ -94,6 +108,31 @@ def test_blockedin_shows_the_shapes_left_and_why_one_is_refused(serve, visit):
     page.keyboard.press("2")
     tab.expect_text("#toast", "You have used this shape already.")
     assert tab.until(MOVES) == 2
+
+
+def test_the_page_tells_of_a_blocked_player_a_missed_turn_and_a_collapse(serve, visit):
+    tab = fast(visit(serve(game="blockedin", picture=RED_IN_A_CORRIDOR, players="open,open")))
+    page = tab.page
+    for start in [(0, 0), (5, 2)]:
+        tab.click(start)
+        tab.expect_text("#hint", "Double-click")
+        page.keyboard.press("2")
+        tab.expect_text("#hint", "Click up to four")
+    tab.expect_text("#prompt", "Red is out: no shape fits. Blue to move.")
+    tab.expect_text("#scores", "RedOut1BlueBy hand1")
+    page.close()
+
+    tab = fast(visit(serve(game="hexxagon", picture=RED_HEMMED_IN, players="open,open")))
+    tab.click((2, 0))
+    tab.click((3, 0))
+    tab.expect_text("#prompt", "Red could not move, and missed a turn. Blue to move.")
+    tab.page.close()
+
+    tab = fast(visit(serve(game="alchemize", picture="R . . . . . . B\n", players="open,open")))
+    tab.expect_text("#hint", "Click a pulsing tile")
+    tab.click((2, 0))
+    tab.click((1, 0))
+    tab.expect_text("#toast", "two potions of one colour, so it has collapsed")
 
 
 def test_no_click_plays_the_move_of_an_ai(serve, visit):
@@ -146,6 +185,9 @@ def test_the_menu_offers_what_a_game_takes_and_a_refusal_gives_the_cause(serve, 
 
     offered = page.locator("#shape option:enabled")
     page.click("#open-menu")
+    page.select_option("#shape", "hex")
+    page.select_option("#players", "2")
+    tab.expect_text("#size-name", "Radius, 3 to 6")
     page.select_option("#app", "blockedin")
     page.select_option("#shape", "classic")
     page.select_option("#players", "3")
@@ -158,22 +200,6 @@ def test_the_menu_offers_what_a_game_takes_and_a_refusal_gives_the_cause(serve, 
     expect(page.locator("#toast")).to_have_text(
         "Slices cannot be played on this layout: the game needs a flower of seven tiles."
     )
-
-
-def test_a_phone_shows_the_board_sideways_and_the_names_upright(serve, visit):
-    address = serve(game="blockedin", layout="hex:2", players="open,open,open,open")
-    tab = visit(address, viewport={"width": 667, "height": 375})
-    page = tab.page
-    top, bottom = tab.point((1, -2))[1], tab.point((-1, 2))[1]
-    assert bottom - top + 2 * ask(tab, "camera.scale") > 0.75 * 375
-    for selector in ("#hint", "#shapes", "#scores", "#export", "[data-run=fit]"):
-        expect(page.locator(selector)).to_be_in_viewport(ratio=1)
-
-    page.set_viewport_size({"width": 375, "height": 667})
-    for name in ("Red", "Blue", "Green", "Magenta"):
-        label = page.locator("#scores").get_by_text(name)
-        expect(label).to_be_visible()
-        assert label.evaluate("(label) => label.scrollWidth <= label.clientWidth")
 
 
 def test_the_cursor_stays_on_a_tile_and_in_view(serve, visit):

@@ -2,12 +2,14 @@ from pathlib import Path
 
 import pytest
 
+from hexsim import InputError
 from hextools.display.scoreboard import Scoreboard
 from hextools.games.registry import find_game, game_names
 from hextools.scenario import Scenario
 from hextools.stage.actions import Click, Lift, Play, PutBack, Reboot, Split
 from hextools.web.input.layouts import layout_now
-from hextools.web.input.menu import ready_to_play
+from hextools.web.input.menu import Menu, ready_to_play
+from hextools.web.protocol.messages import Lay
 from hextools.web.table.session import Session
 
 PICTURE = "R . . .\n . . . .\n. . . B\n"
@@ -54,3 +56,43 @@ def test_the_score_survives_rough_play_and_follows_a_new_game():
     assert table.after(1, Click(tile=5)) == ("Setting up.", {})
     table.after(3, Click(tiles=(2, 3, 8)), Click(tile=8), Click(tile=8))
     assert table.after(3, Click(tile=8, count=2)) == ("Green to move.", {1: 2, 3: 1})
+
+
+def test_a_knock_out_is_news_for_a_round():
+    picture = "R . B . . . . . . . . G\n"
+    table = Watched(Scenario(game="hexxagon", picture=picture, players="open,open,open"))
+    news = []
+    for move in [(0, 1), (11, 10), (2, 3), (10, 9)]:
+        for q in move:
+            table.after(1, Click(tile=(q, 0)))
+        read = table.scoreboard.read(table.session.live.tiles, table.session.stage)
+        assert [each["out"] for each in read["players"]] == [False, True, False]
+        news.append(read["news"])
+    assert news == ["Blue is out: no piece is left."] * 3 + [""]
+
+
+def test_a_blocked_person_keeps_their_shapes_and_is_told_until_the_end():
+    picture = "R . . . . . . . . .\n       . . . . . .\n      . . . . . . B\n"
+    table = Watched(Scenario(game="blockedin", picture=picture, players="open,utility"))
+    table.after(1, Click(tile=(0, 0)))
+    table.after(0, Click(tile=(0, 0), count=2))
+    news = {}
+    for _ in range(300):
+        table.after(0.1)
+        read = table.scoreboard.read(table.session.live.tiles, table.session.stage)
+        if read["state"] == "over":
+            break
+        news[table.scoreboard.witness.version.ply] = read["news"]
+    assert max(news) >= 5
+    assert {news[ply] for ply in news if ply >= 3} == {"Red is out: no shape fits."}
+    assert sum(shape["left"] for shape in read["hand"]["shapes"]) == 11
+
+
+def test_the_menu_starts_no_game_that_is_lost_from_the_start():
+    stage = Session(Scenario(firmware="selftest"), Path()).stage
+    choice = Lay(
+        type="lay", app="hexxagon", layout="hex:2", seats=("open", "1"), seed=0, link="uart"
+    )
+    with pytest.raises(InputError, match="whoever moves first can win in two moves"):
+        Menu(stage).chosen(choice, stage)
+    assert Menu(stage).chosen(choice.changed(layout="hex:3"), stage).layout == "hex:3"

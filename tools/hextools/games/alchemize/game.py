@@ -22,7 +22,10 @@ class Alchemize(Game[AlchemizePosition]):
     player_counts = range(2, 3)
     level_names = ("easy", "medium", "hard", "insane", "master")
     default_level = 3
-    hint = "Click an empty tile to put a potion on it. Gems grow between yours and the enemy's."
+    hint = (
+        "Click a pulsing tile to put a potion on it. Gems grow between rival potions, "
+        "and a tile between two of yours collapses and goes dark."
+    )
 
     def seat(self, layout: Layout, players: int) -> Layout:
         require_board(self, layout, players, FEWEST_TILES)
@@ -56,6 +59,20 @@ class Alchemize(Game[AlchemizePosition]):
 
     def write_move(self, move: Move, cells: Sequence[Cell], before: AlchemizePosition) -> int:
         return cells.index(move[0])
+
+    def objection_to(
+        self,
+        click: tuple[Cell, int],
+        position: AlchemizePosition,
+        selection: int,
+        cells: Sequence[Cell],
+    ) -> str | None:
+        cell, _ = click
+        if cell in position.empty:
+            return None
+        if cell in position.potions or cell in position.gems:
+            return f"That tile holds a {'gem' if cell in position.gems else 'potion'} already."
+        return "That tile touched two potions of one colour, so it has collapsed for good."
 
     def baselines(self) -> Mapping[str, Callable[[str], Strategy[AlchemizePosition]]]:
         return EXPERIMENTS

@@ -83,7 +83,7 @@ class BlockedIn(Game[BlockedInPosition]):
             return self.hint
         if flaw := self._flaw(position, selection, cells):
             return f"{flaw} Add a tile, or click one again to take it back."
-        return "Double-click any tile to place this shape, or click on to change it."
+        return "Double-click a tile of the board to place this shape, or click on to change it."
 
     def objection_to(
         self,
@@ -104,8 +104,22 @@ class BlockedIn(Game[BlockedInPosition]):
         return None
 
     def shapes_in_hand(self, position: BlockedInPosition, player: int) -> Mapping[Move, bool]:
-        names = sorted(_piece_names(position.layout.square), key=len)
-        return {name: name in position.hands[player] for name in names}
+        """They are read from the board, since the referee empties the hand of one who passes."""
+        square = position.layout.square
+        covered = {cell for cell, owner in position.owners.items() if owner == player}
+        placed = set()
+        while covered:
+            # A player's shapes never share an edge.
+            cells = tuple(hops_from([min(covered)], covered))
+            placed.add(pieces(square)[shape_of(cells)])
+            covered.difference_update(cells)
+        return {name: name not in placed for name in sorted(_piece_names(square), key=len)}
+
+    def why_out(self, position: BlockedInPosition, player: int) -> str | None:
+        if position.hands[player]:
+            return None
+        is_blocked = any(self.shapes_in_hand(position, player).values())
+        return "no shape fits" if is_blocked else "every shape is placed"
 
     def _flaw(self, position: BlockedInPosition, draft: int, cells: Sequence[Cell]) -> str | None:
         """A draft is written as a move, and only ever lies on open cells."""

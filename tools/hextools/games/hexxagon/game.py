@@ -36,6 +36,13 @@ def _within_reach(layout: Layout) -> Layout:
     return replace(layout, owners={cell: layout.owners[cell] for cell in cells})
 
 
+def _can_force_a_win(position: HexxagonPosition, player: int, plies: int) -> bool:
+    if not (position.turn and plies):
+        return not position.turn and position.winner() == player
+    wins = (_can_force_a_win(position.after(move), player, plies - 1) for move in position.moves())
+    return any(wins) if position.turn == player else all(wins)
+
+
 class Hexxagon(Game[HexxagonPosition]):
     name = "hexxagon"
     package = "hexgames.hexxagon"
@@ -99,6 +106,12 @@ class Hexxagon(Game[HexxagonPosition]):
         if not selection:
             return self.hint
         return "Now click a lit empty tile: one step away clones the piece, two steps jump."
+
+    def why_out(self, position: HexxagonPosition, player: int) -> str | None:
+        return None if position.pieces[player] else "no piece is left"
+
+    def is_won_at_once(self, position: HexxagonPosition) -> bool:
+        return _can_force_a_win(position, position.turn, plies=3)
 
     def baselines(self) -> Mapping[str, Callable[[str], Strategy[HexxagonPosition]]]:
         return {

@@ -6,6 +6,7 @@ them. So each waits until its tile is ready, and one that would do harm is not m
 
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from hexsim import InputError, SimTile
@@ -14,6 +15,7 @@ from hextools.display.scoreboard import Reading, Scoreboard
 from hextools.display.seats import levels_at_the_board, levels_in_hand
 from hextools.games.game import Game
 from hextools.layout import PLAYER_NAMES
+from hextools.web.input.questions import Questions
 from hextools.web.protocol.client import Client
 from hextools.web.table.session import Session
 
@@ -28,6 +30,8 @@ _ACTS_US = 1_000_000
 # A tile that is not settled keeps a move for 1.5 s.
 _ACTS_LATE_US = 2_200_000
 _PATIENCE_US = 20_000_000
+# Two clicks this close together were probably meant as a double click.
+_SLOW_DOUBLE_US = 800_000
 
 
 @dataclass(eq=False)
@@ -35,6 +39,7 @@ class _Gesture:
     """Clicks in quick succession on one tile.
 
     Attributes:
+        follows: The click before it, if the two may have been meant as a double click.
         since_us: When the hand made it, or when the one before it was done.
         up_us: When its last press ends, once the button has been pressed.
         before: What the tile held then, if that was a game, and `selection` with it.
@@ -44,6 +49,7 @@ class _Gesture:
     seen: Readout
     count: int
     since_us: int
+    follows: "_Gesture | None" = None
     up_us: int | None = None
     before: Reading | None = None
     selection: int = 0
@@ -54,31 +60,47 @@ class _Gesture:
 class Clicks:
     """Call `tend` as the table runs."""
 
-    def __init__(self, session: Session, game: Game[Any]) -> None:
+    def __init__(self, session: Session, game: Game[Any], questions: Questions) -> None:
         self._session = session
+        self._questions = questions
         self._game = game
         self._scoreboard = Scoreboard(game)
         self._stage = session.stage
         self._gestures: deque[_Gesture] = deque()
         self._latest: _Gesture | None = None
         self._last_clicked: Readout | None = None
+        self._clicked_us = 0
+        self._ai_being_changed: SimTile | None = None
         self._passing: tuple[Reading, bool] | None = None
 
     def handles(self, tile: SimTile) -> bool:
-        """Whether it is one of the game's board tiles."""
-        return Readout(tile).phase != "off" and not self._scoreboard.is_ai(tile)
+        """Whether a click on it needs care."""
+        seen = Readout(tile)
+        if not self._scoreboard.is_ai(tile):
+            return seen.phase != "off"
+        # Set beyond the game's players, as Slices' can be, it takes clicks for something else.
+        has_seat = 0 < seen.player <= self._game.player_counts[-1]
+        return has_seat and not seen.is_asleep and tile is not self._ai_being_changed
 
     def click(self, client: Client, tile: SimTile, count: int, again: bool) -> None:
         """`again` says that the hand meant it as part of its last gesture."""
         self.tend()
-        gesture = self._latest
-        if again and gesture and gesture.seen.tile is tile and self._may_grow(gesture):
+        self._ai_being_changed = None
+        if self._scoreboard.is_ai(tile):
+            self._ask_to_change(client, Readout(tile))
+            return
+        now_us = self._session.now_us
+        last = self._latest if self._latest and self._latest.seen.tile is tile else None
+        if again and last and self._may_grow(last):
+            gesture = last
             gesture.count += count
         else:
             if len(self._gestures) >= _MOST_WAITING:
                 raise InputError(f"{_MOST_WAITING} clicks are waiting already; let the table run")
-            gesture = self._latest = _Gesture(client, Readout(tile), count, self._session.now_us)
+            gesture = self._latest = _Gesture(client, Readout(tile), count, now_us)
+            gesture.follows = last if now_us < self._clicked_us + _SLOW_DOUBLE_US else None
             self._gestures.append(gesture)
+        self._clicked_us = now_us
         if gesture.count >= _ABANDONING_CLICKS and gesture.seen.phase != "idle":
             self._ask_to_abandon(gesture)
         elif gesture.up_us is not None:
@@ -87,6 +109,8 @@ class Clicks:
 
     def would_wait(self, tile: SimTile) -> bool:
         """Whether a click on it would not be made at once."""
+        if self._scoreboard.is_ai(tile):
+            return True
         seen = Readout(tile)
         newest = self._newest(seen)
         is_held_up = newest and (self._refusal(seen, newest) or not self._is_ready(seen, newest))
@@ -94,6 +118,7 @@ class Clicks:
 
     def tend(self) -> None:
         gestures, session = self._gestures, self._session
+        self._questions.withdraw_lapsed()
         if session.stage is not self._stage:
             # They were meant for a moment that has been left.
             gestures.clear()
@@ -111,6 +136,21 @@ class Clicks:
             return True
         return not gesture.is_waking and self._session.now_us < gesture.up_us + _JOINS_US
 
+    def _ask_to_change(self, client: Client, seen: Readout) -> None:
+        def allow() -> None:
+            self._ai_being_changed = seen.tile
+            client.tell("Double-click it to change its player. Click it repeatedly for its level.")
+
+        self._questions.ask(
+            client,
+            seen,
+            f"That is {PLAYER_NAMES[seen.player].title()}'s AI tile, not a tile of the board. "
+            "Clicks on it change its player or its level.",
+            yes="Let me change it",
+            no="Leave it as it is",
+            then=allow,
+        )
+
     def _ask_to_abandon(self, gesture: _Gesture) -> None:
         if gesture.is_withdrawn:
             return
@@ -124,11 +164,13 @@ class Clicks:
             self._session.release(number, NO_CLICK_US)
             gesture.up_us = None
         what = "the game" if gesture.seen.version else "the setup"
-        gesture.client.ask(
+        self._questions.ask(
+            gesture.client,
+            gesture.seen,
             f"Three quick clicks on a tile abandon {what}. Is that what you want?",
             yes=f"Abandon {what}",
             no="Keep playing",
-            message={"type": "tap", "tile": number, "count": _ABANDONING_CLICKS, "sure": True},
+            then=partial(self._session.tap, number, False, _ABANDONING_CLICKS),
         )
 
     def _begin(self, gesture: _Gesture) -> bool:
@@ -139,11 +181,13 @@ class Clicks:
         gesture.is_waking = seen.is_asleep
         newest = None if gesture.is_waking else self._newest(seen)
         if newest and not newest.position.turn:
-            gesture.client.ask(
+            self._questions.ask(
+                gesture.client,
+                seen,
                 "The game is over. A click wipes its result from the tiles.",
                 yes="Wipe it",
                 no="Keep the result",
-                message={"type": "tap", "tile": number, "sure": True},
+                then=partial(session.tap, number, False),
             )
             return True
         if newest and (refusal := self._refusal(seen, newest)):
@@ -164,7 +208,7 @@ class Clicks:
 
     def _finish(self, gesture: _Gesture) -> bool:
         """Return whether the tile has had its say, and tell why if it said no."""
-        seen, before = gesture.seen, gesture.before
+        seen, before, last = gesture.seen, gesture.before, gesture.follows
         waited_us = self._session.now_us - (gesture.up_us or 0)
         if waited_us < _JOINS_US or not before:
             return waited_us >= _JOINS_US
@@ -179,6 +223,8 @@ class Clicks:
         if why or is_unchanged:
             hint = self._game.hint_for(before.position, seen.selection, before.cells)
             gesture.client.tell(why or f"That click made no move. {hint}")
+        elif last and (last.before, last.selection) == (before, seen.selection):
+            gesture.client.tell("The second click took back the first. A double click is quicker.")
         return True
 
     def _newest(self, seen: Readout) -> Reading | None:

@@ -6,10 +6,11 @@ from hexsim import InputError
 from hextools.layout import draw_picture
 from hextools.web.input.clicks import NO_CLICK_US, Clicks
 from hextools.web.input.layouts import layout_to_save
+from hextools.web.input.questions import Questions
 from hextools.web.protocol import messages
 from hextools.web.protocol.client import Client
 from hextools.web.table.pace import Pace
-from hextools.web.table.repair import plan_repair
+from hextools.web.table.repair import plan_repair, why_nothing_to_mend
 from hextools.web.table.session import Session
 
 _LONG_PRESS_S = 2
@@ -19,7 +20,9 @@ class Hands:
     def __init__(self, session: Session, pace: Pace) -> None:
         self._session = session
         self._pace = pace
-        self._clicks = Clicks(session, session.stage.game) if session.stage.game else None
+        self._questions = Questions(session)
+        game = session.stage.game
+        self._clicks = Clicks(session, game, self._questions) if game else None
         if self._clicks:
             session.after_run = self._clicks.tend
 
@@ -31,9 +34,18 @@ class Hands:
                 client.give("layout.txt", draw_picture(layout_to_save(session.stage)))
             case messages.Mend():
                 if not (actions := plan_repair(session.stage).actions()):
-                    raise InputError("The board is whole.")
+                    raise InputError(why_nothing_to_mend(session.stage))
                 for action in actions:
                     session.act(action)
+            case messages.Agree():
+                self._questions.agree(client)
+                self._slow_to_real_time()
+            case messages.OnTile(type="remove") if self._was_removed(command.tile):
+                # A second click, made while the first was waiting.
+                pass
+            case messages.OnTile() | messages.Tap() if self._was_removed(command.tile):
+                client.holding.discard(command.tile)
+                raise InputError("That tile has been taken off the table.")
             case messages.Tap():
                 self._tap(client, command)
             case messages.OnTile(type="press"):
@@ -51,10 +63,16 @@ class Hands:
 
     def _tap(self, client: Client, tap: messages.Tap) -> None:
         tile = self._session.stage.places.find(tap.tile)
-        if self._clicks and not tap.sure and self._clicks.handles(tile):
+        if self._clicks and self._clicks.handles(tile):
             self._clicks.click(client, tile, tap.count, tap.again)
         else:
             self._session.tap(tap.tile, tap.again, tap.count)
+        self._slow_to_real_time()
+
+    def _was_removed(self, number: int) -> bool:
+        return number in self._session.stage.places.removed
+
+    def _slow_to_real_time(self) -> None:
         self._pace.rest()
         self._pace.keep_real(monotonic())
 

@@ -1,13 +1,13 @@
 """What a page may put on the table. Only the command line can name a file."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
 from hexsim import InputError
 from hextools.apps import app_names
-from hextools.display.layout_fit import offers, require_fit
+from hextools.display.layout_fit import is_foregone, offers, require_fit
 from hextools.games.ais import Ai
 from hextools.games.game import Game
 from hextools.games.players import join_players
@@ -112,7 +112,7 @@ class Menu:
         if choice.layout is None:
             layout = layout_now(stage)
             if game and not (choice.seats and len(game.players(layout)) == len(choice.seats)):
-                layout = layout.with_owners({})
+                layout = replace(layout.with_owners({}), turn=0)
             scenario = scenario.with_cells(layout)
         elif named := named_layout(choice.layout, choice.seed):
             layout, scenario = named, scenario.changed(layout=choice.layout)
@@ -121,6 +121,11 @@ class Menu:
             raise InputError(f"no layout is called {choice.layout!r}")
         if game and choice.seats:
             require_fit(game, layout, len(choice.seats), "this layout")
+            if choice.layout and is_foregone(game, layout, len(choice.seats)):
+                raise InputError(
+                    f"On {choice.layout}, whoever moves first can win in two moves. "
+                    "Choose a larger layout."
+                )
         return scenario
 
     def loaded(self, file: Load, stage: Stage) -> Scenario:

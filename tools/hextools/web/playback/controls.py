@@ -101,6 +101,7 @@ class PlaybackControls:
             "speed": pace.speed,
             "seekingMs": None if is_shown else playhead.at_us // 1000,
             "recorded": not playhead.is_live,
+            "waiting": bool(self.waiting),
             "progress": playhead.progress,
             "lagging": pace.is_lagging(monotonic()),
         }

@@ -47,9 +47,9 @@ class Client:
     def tell(self, text: str) -> None:
         self.post({"notice": text})
 
-    def ask(self, text: str, *, yes: str, no: str, message: dict[str, Any]) -> None:
-        """The page sends `message` back if the answer is yes."""
-        self.post({"question": {"text": text, "yes": yes, "no": no, "message": message}})
+    def ask(self, question: dict[str, str] | None) -> None:
+        """The page sends `Agree` if the answer is yes. None withdraws the last question."""
+        self.post({"question": question})
 
     def give(self, name: str, text: str) -> None:
         self.post({"file": {"name": name, "text": text}})

@@ -39,18 +39,18 @@ class Look(Section):
 
 
 class Tap(Section):
-    """Short presses.
-
-    Attributes:
-        again: Whether they came soon enough to join the last in one gesture.
-        sure: Whether to make them at once, even if that harms a game.
-    """
+    """Short presses. `again` says that they came soon enough to join the last in one gesture."""
 
     type: Literal["tap"]
     tile: TileId
     count: Annotated[StrictInt, Field(ge=1, le=3)] = 1
     again: StrictBool = False
-    sure: StrictBool = False
+
+
+class Agree(Section):
+    """Says yes to the question that this page was last asked."""
+
+    type: Literal["agree"]
 
 
 class Act(Section):
@@ -202,7 +202,7 @@ class Load(Section):
     text: Annotated[str, Field(max_length=MAX_FILE_BYTES)]
 
 
-HandCommand = OnTile | OnCell | Drag | Fault | OnPin | OnDevice | Typed | Tap | Save | Mend
+HandCommand = OnTile | OnCell | Drag | Fault | OnPin | OnDevice | Typed | Tap | Agree | Save | Mend
 OnTable = HandCommand | Watch | Tick | Request | Lay | Load
 Command = OnTable | Pause | Speed | Seek
 

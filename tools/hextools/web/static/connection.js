@@ -4,7 +4,7 @@
  */
 
 import { byId, download, toast } from "./dom.js";
-import { ask } from "./panels/question.js";
+import { ask, withdrawQuestion } from "./panels/question.js";
 import { tileAt, ui, updateView, watch } from "./state.js";
 
 const RECONNECT_MS = 1000;
@@ -44,10 +44,8 @@ function open() {
     }
     if ("noRepl" in message) updateView({ noRepl: message.noRepl });
     if (message.notice) toast(message.notice);
-    if (message.question) {
-      const { type, ...fields } = message.question.message;
-      ask(message.question, () => send(type, fields));
-    }
+    if (message.question) ask(message.question, () => send("agree"));
+    if (message.question === null) withdrawQuestion();
     if (message.file) download(message.file.name, message.file.text);
   };
   socket.onclose = () => {

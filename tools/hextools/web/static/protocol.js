@@ -46,6 +46,7 @@
  * @property {number | null} seekingMs A moment of which there is no recording, until it is reached.
  * @property {boolean} recorded Whether the board is shown from a recording, and the panel is stale.
  * @property {number | null} progress How much of its way to the moment the table has come.
+ * @property {boolean} waiting Whether something that a page did waits for that.
  * @property {boolean} settingUp
  * @property {boolean} lagging
  *
@@ -54,8 +55,9 @@
  * @property {{player: number, shapes: {cells: Cell[], left: boolean}[]} | null} hand
  * @property {number} turn
  * @property {string} headline
+ * @property {string} news Who is out, or has missed a turn.
  * @property {string} hint
- * @property {{player: number, name: string, score: number, level: string | null}[]} players
+ * @property {{player: number, name: string, score: number, level: string | null, out: boolean}[]} players
  *
  * @typedef {object} Crash
  * @property {number} count

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import mode
 
 from hexsim import SimTile
-from hexsim.geometry import Cell, hops_from, neighbours
+from hexsim.geometry import Cell, distance, hops_from, neighbours
 from hextools.checks.readout import Readout
 from hextools.checks.record import Record
 from hextools.games.ais import is_ai_app
@@ -77,13 +77,26 @@ def plan_repair(stage: Stage) -> Repair:
     targets = {tile: _minus(home, shift) for tile, home in board.items()}
     if record:
         targets |= _stand_ins(record, targets, shift, stage)
-    targets = _unblocked(targets | _passengers(targets, stage), stage)
-    filled = {*targets.values(), *(t.cell for t in stage.table.tiles.values() if t not in targets)}
-    if record:
-        wanted = record.places
-    else:
-        wanted = [] if _is_one_piece(filled) else [homes[t] for t in homes if t not in board]
-    return Repair(targets, [cell for each in wanted if (cell := _minus(each, shift)) not in filled])
+    wanted = [_minus(cell, shift) for cell in (record.places if record else homes.values())]
+    targets |= _bystanders(targets, wanted, stage)
+    filled = set(targets.values())
+    needs_all = record or not _is_one_piece(filled)
+    return Repair(
+        {tile: cell for tile, cell in targets.items() if tile.lifted or tile.cell != cell},
+        [cell for cell in wanted if needs_all and cell not in filled],
+    )
+
+
+def why_nothing_to_mend(stage: Stage) -> str:
+    """For when no tile is out of its place."""
+    record = game_under_way(stage)
+    board = [tile for tile in stage.table.tiles.values() if record and tile.cell in record.places]
+    if dead := next((tile for tile in board if tile.error or not tile.machine), None):
+        fault = "has crashed" if dead.error else "is switched off"
+        return f"Every tile is in its place, but {dead.cell} {fault}. Reboot it."
+    if lonely := next((tile for tile in board if Readout(tile).gaps), None):
+        return f"Every tile is in its place, but {lonely.cell} does not hear all its neighbours."
+    return "The board is whole."
 
 
 def _stand_ins(
@@ -95,6 +108,39 @@ def _stand_ins(
     taken = {*targets.values(), *(t.cell for t in stage.table.tiles.values() if t not in targets)}
     idle = [tile for tile in spares if tile.lifted or tile.cell not in places]
     return dict(zip(idle, (cell for cell in places if cell not in taken), strict=False))
+
+
+def _bystanders(
+    targets: dict[SimTile, Cell], wanted: list[Cell], stage: Stage
+) -> dict[SimTile, Cell]:
+    """Return where all other lying tiles end up. One that is in the way makes room."""
+    lying = {tile: cell for cell, tile in stage.table.tiles.items() if tile not in targets}
+    found, in_the_way, taken = {}, [], set(targets.values())
+    for tile, cell in (lying | _passengers(targets, stage)).items():
+        may_fill = not stage.game or tile.firmware == stage.firmware
+        if cell in taken or (cell in wanted and not may_fill):
+            in_the_way.append(tile)
+        else:
+            found[tile] = cell
+            taken.add(cell)
+    taken |= {*wanted, *(tile.cell for tile in stage.places.tiles.values() if tile.lifted)}
+    for tile in in_the_way:
+        # An AI tile has to touch the board, and a spare would only confuse its players.
+        is_spare = bool(stage.game) and tile.firmware == stage.firmware
+        found[tile] = _nearest_free(tile.cell, wanted, taken, 2 if is_spare else 1)
+        taken.add(found[tile])
+    return found
+
+
+def _nearest_free(start: Cell, board: Iterable[Cell], taken: Collection[Cell], steps: int) -> Cell:
+    """Return a cell that lies so many steps from the board, or more if all those are taken."""
+    reached = set(board)
+    while True:
+        rim = {other for cell in reached for other in neighbours(cell)} - reached
+        steps -= 1
+        if steps <= 0 and (free := rim.difference(taken)):
+            return min(free, key=lambda cell: (distance(cell, start), cell))
+        reached |= rim
 
 
 def _passengers(targets: dict[SimTile, Cell], stage: Stage) -> dict[SimTile, Cell]:
@@ -111,16 +157,6 @@ def _passengers(targets: dict[SimTile, Cell], stage: Stage) -> dict[SimTile, Cel
                 found[other] = target
                 taken.add(target)
     return found
-
-
-def _unblocked(targets: dict[SimTile, Cell], stage: Stage) -> dict[SimTile, Cell]:
-    """Leave out the tiles that are in place, and those whose place another keeps."""
-    lying = stage.table.tiles
-    moving = {tile: cell for tile, cell in targets.items() if lying.get(cell) is not tile}
-    while blocked := [tile for tile, cell in moving.items() if lying.get(cell, tile) not in moving]:
-        for tile in blocked:
-            del moving[tile]
-    return moving
 
 
 def _is_one_piece(cells: Collection[Cell]) -> bool:

@@ -14,13 +14,17 @@ let holdTimer = 0;
 let downAt = 0;
 let held = false;
 let again = false;
+let isSent = false;
 let lastTap = { tile: -1, at: 0 };
 
-/** @type {(tile: number, at: number) => void} */
-export function buttonDown(tile, at) {
+/** @type {(tile: number, at: number, isFinger?: boolean) => void} */
+export function buttonDown(tile, at, isFinger = false) {
   buttonCancel();
   downAt = at;
   again = tile === lastTap.tile && at - lastTap.at < SAME_GESTURE_MS;
+  // A finger stays down for so long that the tile would have stopped waiting for a second click.
+  isSent = again && isFinger;
+  if (isSent) send("tap", { tile, again });
   updateUi({ pressed: tile });
   holdTimer = setTimeout(() => {
     held = true;
@@ -31,7 +35,7 @@ export function buttonDown(tile, at) {
 /** @param {number} at */
 export function buttonUp(at) {
   if (ui.pressed !== null && !held) {
-    send("tap", { tile: ui.pressed, again });
+    if (!isSent) send("tap", { tile: ui.pressed, again });
     lastTap = { tile: ui.pressed, at };
   }
   buttonCancel(at);

@@ -10,11 +10,12 @@ import { send } from "../connection.js";
 import { byId, toast } from "../dom.js";
 import { cellAt, plus, sameCell, span } from "../hex.js";
 import { pieceOf, splitBy } from "../pieces.js";
-import { lyingTiles, tileAt, ui, updateUi, watch } from "../state.js";
+import { lyingTiles, tileAt, ui, updateUi, view, watch } from "../state.js";
 import { buttonCancel, buttonDown, buttonUp } from "./button.js";
 import { fits, run, slide } from "./hands.js";
 
 const SLOP_PIXELS = 8;
+const FINGER_SLOP_PIXELS = 16;
 const LANDING_MS = 1000;
 
 /** @type {Map<number, Point>} */
@@ -25,6 +26,9 @@ let stroke = null;
 
 /** @type {(event: MouseEvent) => Point} */
 const pointOf = (event) => ({ x: event.clientX, y: event.clientY });
+
+/** @type {(event: PointerEvent) => boolean} */
+const isFinger = (event) => event.pointerType === "touch";
 
 export function startPointer() {
   const canvas = byId("table");
@@ -45,10 +49,15 @@ export function startPointer() {
   };
   // A dropped tile stays where the hand left it until the table has caught up.
   watch(["tiles"], land);
+  let wasWaiting = false;
+  watch(["clock"], () => {
+    if (wasWaiting) land();
+    wasWaiting = Boolean(view.clock?.waiting);
+  });
 }
 
 function land() {
-  if (ui.drag && !stroke?.gesture) updateUi({ drag: null });
+  if (ui.drag && !stroke?.gesture && !view.clock?.waiting) updateUi({ drag: null });
 }
 
 /** @param {PointerEvent} event */
@@ -63,7 +72,8 @@ function down(event) {
   if (event.button === 2) return run("inspect");
   stroke = { from, tile, splitting: event.shiftKey || ui.tool === "split" };
   if (event.button === 1) stroke.gesture = panning(from);
-  else if (tile && ui.tool === "play" && !stroke.splitting) buttonDown(tile.id, event.timeStamp);
+  else if (tile && ui.tool === "play" && !stroke.splitting)
+    buttonDown(tile.id, event.timeStamp, isFinger(event));
 }
 
 /** @param {PointerEvent} event */
@@ -82,7 +92,8 @@ function move(event) {
     const between = { x: (at.x + other.x) / 2, y: (at.y + other.y) / 2 };
     zoom(span(at, other) / (span(before, other) || 1), between);
   } else if (stroke) {
-    if (!stroke.gesture && span(at, stroke.from) > SLOP_PIXELS) {
+    const slop = isFinger(event) ? FINGER_SLOP_PIXELS : SLOP_PIXELS;
+    if (!stroke.gesture && span(at, stroke.from) > slop) {
       buttonCancel();
       const { from, tile, splitting } = stroke;
       if (tile) stroke.gesture = carrying(tile, from, splitting && !tile.lifted);
@@ -133,6 +144,7 @@ function carrying(tile, from, wholePiece) {
   const ids = new Set(tiles.map(({ id }) => id));
   const cells = tiles.map(({ cell }) => cell);
   const grip = toTable(from);
+  const advice = wholePiece || tile.lifted ? "" : "To press a tile, tap it without sliding.";
   if (!wholePiece && !tile.lifted) send("lift", { tile: tile.id });
   return {
     move(at) {
@@ -144,6 +156,10 @@ function carrying(tile, from, wholePiece) {
       /** @type {Cell} */
       const by = !cancelled && ui.drag?.fits ? ui.drag.by : [0, 0];
       const stays = sameCell(by, [0, 0]);
+      if (stays && !cancelled) {
+        if (!ui.drag?.fits) toast(`That place is taken, so nothing moved. ${advice}`);
+        else if (advice) toast(`That was a drag. ${advice}`);
+      }
       if (!wholePiece) send("put", { tile: tile.id, cell: plus(tile.cell, by) });
       else if (!stays) slide(tiles, by);
       updateUi({ cursor: plus(tile.cell, by) });

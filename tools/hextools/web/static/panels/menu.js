@@ -5,6 +5,7 @@
 import { send } from "../connection.js";
 import { all, byId, dialog, field, make, setText, toast } from "../dom.js";
 import { currentApp, view, watch } from "../state.js";
+import { withdrawQuestion } from "./question.js";
 import { levelText, PLAYERS } from "./seats.js";
 
 const MAX_FILE_BYTES = 1 << 20;
@@ -28,6 +29,11 @@ export function startMenu() {
     event.preventDefault();
     lay();
   };
+  field("seed").oninvalid = (event) => {
+    event.preventDefault();
+    field("seed").focus();
+    toast("The seed is a whole number of up to 15 digits.");
+  };
   field("layout-file").onchange = loadFile;
   let serial = -1;
   watch(["setup"], () => {
@@ -35,6 +41,7 @@ export function startMenu() {
     // The dialog stays open until the table has accepted what it asks for.
     if (view.setup.serial !== serial) {
       dialog("menu").close();
+      withdrawQuestion();
       byId("toast").hidePopover();
     }
     serial = view.setup.serial;
@@ -55,7 +62,9 @@ function openMenu() {
   const { apps, app, layout, seats, seed, link } = view.setup;
   byId("app").replaceChildren(...apps.map(({ name, title }) => new Option(title, name)));
   field("app").value = app;
-  field("seed").value = String(seed);
+  // The same seed would deal the same pieces, and an AI would make the same moves.
+  const hasBeenPlayed = view.marks?.some(({ kind }) => kind === "move");
+  field("seed").value = String(hasBeenPlayed ? seed + 1 : seed);
   field("link").value = link;
   showSeats(seats);
   chooseLayout(layout);
@@ -69,7 +78,7 @@ const chosenSeats = () => all("#seats select").map((select) => field(select.id).
 
 function chosenLayout() {
   const shape = field("shape").value;
-  return field("size").disabled ? shape : `${shape}:${field("size").value}`;
+  return field("size").disabled ? shape : `${shape}:${field("size").valueAsNumber}`;
 }
 
 /**

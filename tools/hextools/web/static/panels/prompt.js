@@ -16,7 +16,9 @@ export function startPrompt() {
   watch(["scoreboard", "tiles", "clock", "ui"], () => {
     const [headline, hint] = situation();
     setText("headline", headline);
-    setText("hint", ui.tool === "play" ? (hint ?? TOOL_HINTS.play) : TOOL_HINTS[ui.tool]);
+    setText("news", view.scoreboard?.news ?? "");
+    const isForTool = ui.tool !== "play" && !view.clock?.waiting;
+    setText("hint", isForTool ? TOOL_HINTS[ui.tool] : (hint ?? TOOL_HINTS.play));
     byId("mend").hidden = Boolean(ui.drag) || !view.tiles?.some((tile) => tile.astray);
     byId("put-down").hidden = !isLeftLifted();
     byId("new-game").hidden = view.scoreboard?.state !== "over" || Boolean(view.clock?.settingUp);
@@ -30,6 +32,9 @@ function situation() {
   const { clock, scoreboard } = view;
   if (clock?.settingUp && !clock.seekingMs) {
     return ["One moment.", "Simulated hands are setting the game up."];
+  }
+  if (clock?.waiting) {
+    return ["Waiting for the replay.", "What you did happens once the table reaches this moment."];
   }
   if (isLeftLifted()) return ["A tile is lifted.", "Drag it to a free place, or put it down."];
   if (isAsleep()) {

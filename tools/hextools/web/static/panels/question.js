@@ -1,4 +1,4 @@
-/** What the table asks before a click that would end a game or wipe its result. */
+/** What the table asks before a click that would end a game, wipe its result or change an AI. */
 
 import { byId, dialog, field, setText } from "../dom.js";
 
@@ -21,4 +21,8 @@ export function ask({ text, yes, no }, agree) {
   field("yes").disabled = true;
   setTimeout(() => Object.assign(field("yes"), { disabled: false }), DEAF_MS);
   dialog("question").showModal();
+}
+
+export function withdrawQuestion() {
+  dialog("question").close();
 }

@@ -25,7 +25,7 @@ export function startScoreboard() {
 
 export function showScores() {
   const scoreboard = view.scoreboard;
-  const chips = (scoreboard?.players ?? []).map(({ player, name, score, level }) => {
+  const chips = (scoreboard?.players ?? []).map(({ player, name, score, level, out }) => {
     const dot = make("i", "dot");
     if (ui.colourBlind) {
       const corners = shapeOf(PLAYER_CORNERS[player]);
@@ -33,10 +33,11 @@ export function showScores() {
       dot.style.clipPath = `polygon(${points})`;
       dot.classList.add("shaped");
     }
-    const seat = make("small", "", level === null ? "By hand" : `AI ${level}`);
+    const seat = make("small", "", out ? "Out" : level === null ? "By hand" : `AI ${level}`);
     const who = make("span", "who", make("span", "", capital(name)), seat);
     const chip = make("li", "player", dot, who, make("b", "score", String(score)));
     chip.style.setProperty("--colour", playerColour(player, ui.colourBlind));
+    chip.classList.toggle("out", out);
     chip.ariaCurrent = String(player === scoreboard?.turn);
     return chip;
   });
@@ -57,10 +58,9 @@ function showShapes() {
     return item;
   });
   tray.style.setProperty("--colour", playerColour(hand.player, ui.colourBlind));
-  tray.replaceChildren(
-    make("ul", "", ...items),
-    make("small", "", `${caption} Any may be turned or flipped.`),
-  );
+  const mayPlace = left && view.scoreboard?.turn && !owner?.out;
+  const remark = mayPlace ? "Any may be turned or flipped." : left ? "None fits." : "";
+  tray.replaceChildren(make("ul", "", ...items), make("small", "", `${caption} ${remark}`));
 }
 
 /** @param {Cell[]} cells */
