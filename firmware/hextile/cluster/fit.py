@@ -40,6 +40,7 @@ class Fit:
         self._grid = grid
         self._records = records
         self._centred = self._favourite = 0
+        self._is_own_board = False
 
     def begin(self, cell: int) -> None:
         """The surveying tile's present place is tried first, and so wins a tie."""
@@ -59,7 +60,12 @@ class Fit:
         return self._pass == _LAST_PASS
 
     def verdict(self) -> int:
-        """A game never takes tiles from one that more remember, nor part of a table by a few."""
+        """A game never takes tiles from one that more remember, nor part of a table by a few.
+
+        A whole board on which nearly all remember the game is its own, whatever lies beside it.
+        """
+        if self._is_own_board:
+            return WHOLE_FIT
         records = self._records
         ours = others = 0
         for at in range(2, len(records), RECORD_BYTES):
@@ -102,17 +108,25 @@ class Fit:
         grid = self._grid
         q_step = STEPS[turn]
         r_step = STEPS[(turn + 1) % 6]
-        covered = unmoved = 0
+        covered = unmoved = ours = others = 0
         for at in range(0, len(records), RECORD_BYTES):
             q = (records[at] ^ 128) - 128
             r = (records[at + 1] ^ 128) - 128
             cell = grid.cell_at(q * q_step + r * r_step + shift)
             if cell != MAX_CELLS:
                 covered += 1
-                unmoved += cell == records[at + 2]
-        score = covered + 2 * unmoved + _WHOLE_SCORE * (covered >= grid.count)
+                vote = records[at + 2]
+                if vote < BLANK:
+                    ours += 1
+                    unmoved += cell == vote
+                elif vote == OTHER_GAME:
+                    others += 1
+        # Another game's board of the same shape may touch ours.
+        is_whole = covered >= grid.count and ours >= others
+        score = covered + 2 * unmoved + _WHOLE_SCORE * is_whole
         if score > self._score:
             self._score = score
+            self._is_own_board = is_whole and 4 * ours > 3 * covered
             self.turn = turn
             self.shift = shift
 
