@@ -22,17 +22,27 @@ _PAYLOAD_BYTES = const(5)
 # Above the bits of `due` that a plain face uses.
 _BLOCK_DUE = const(16)
 _MAX_WAITING = const(4)
+_WIRE_ROUND_TRIP_MS = const(20)
 
 
 class BlockFace(Face):
-    """`blocks` holds those that have arrived, oldest first, until the sketch takes them out."""
+    """A face that can also send and receive blocks.
+
+    Attributes:
+        blocks: Those that have arrived, oldest first, until the sketch takes them out.
+        round_trip_ms: Of a datagram on this link, known from the first tick on.
+    """
 
     def __init__(self, index: int, colors: "list[int]", sequence: int) -> None:
         super().__init__(index, colors, sequence)
         self.blocks: list[bytearray] = []
         self.outgoing: Iterator[bytes] | None = None
         self._arriving = bytearray()
-        self._missing_bytes = self._crc = 0
+        self.round_trip_ms = self._missing_bytes = self._crc = 0
+
+    def is_wired(self) -> bool:
+        """On a slower link a block would keep the neighbour from sending for too long."""
+        return self.round_trip_ms <= _WIRE_ROUND_TRIP_MS
 
     def send_blocks(self, blocks: "Iterator[bytes]") -> None:
         """Send them whenever no other frame is due, in place of any that still wait."""
@@ -53,6 +63,7 @@ class BlockFace(Face):
         return super().beat(expiry_beats)
 
     def next_frame(self, round_trip_ms: int, heartbeat_ms: int) -> "bytearray | None":
+        self.round_trip_ms = round_trip_ms
         self.due &= ~_BLOCK_DUE
         frame = super().next_frame(round_trip_ms, heartbeat_ms)
         if not self.outgoing:

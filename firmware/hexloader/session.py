@@ -59,7 +59,7 @@ class Session:
         self._is_to_call = calls
         self._store = store = PageStore()
         self._fetcher = Fetcher(tile)
-        self._servers = [Server(tile, each.face, store) for each in neighbours]
+        self._servers = [Server(each.face, store) for each in neighbours]
         self._reports = Reports()
         self._datagram = bytearray(MAX_DATA_BYTES)
         self._next_poll = Timer(tile)

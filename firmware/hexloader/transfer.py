@@ -13,7 +13,7 @@ from hexloader.files import PAGE_BYTES
 from hexloader.header import MAX_MANIFEST_BYTES
 from hexloader.packs import HEAD_BYTES, make_pack
 from hextile.compat import TYPE_CHECKING, buffer, const
-from hextile.constants import MAX_DATA_BYTES, WIRE_AIRTIME_MS
+from hextile.constants import MAX_DATA_BYTES
 from hextile.timer import Timer
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ _LAST_CHUNK = const(0x8000)
 _MAX_PACK_BYTES = const(HEAD_BYTES + MAX_MANIFEST_BYTES)
 
 # On a wire this outlasts the neighbour's own write to its flash.
-_SILENT_AIRTIMES = const(60)
+_SILENT_ROUND_TRIPS = const(10)
 _MAX_SILENCES = const(8)
 _SUPPLIED_MS = const(10_000)
 
@@ -58,12 +58,11 @@ class Fetcher:
         self._tile = tile
         self._timeout = Timer(tile)
         self._parts: list[int] = []
-        self._part_bits = self._silences = 0
+        self._part_bits = self._silences = self._silent_ms = 0
         self._arrived = buffer(PAGE_BYTES)
         self._source: Neighbour | None = None
         self._number = tile.random(REQUEST - 1)
         self._is_asked = False
-        self._silent_ms = _SILENT_AIRTIMES * tile.airtime_ms
         self._supplied = Timer(tile)
 
     def want(self, parts: "list[int]") -> None:
@@ -88,6 +87,7 @@ class Fetcher:
             # Another neighbour's pack may differ.
             self._arrived[:] = b""
             self._silences = 0
+            self._silent_ms = _SILENT_ROUND_TRIPS * self._source.face.round_trip_ms
             self._ask_again()
 
     def send(self) -> None:
@@ -129,11 +129,10 @@ class Fetcher:
 class Server:
     """Answers the latest request on one face."""
 
-    def __init__(self, tile: "Tile", face: "BlockFace", store: "PageStore") -> None:
+    def __init__(self, face: "BlockFace", store: "PageStore") -> None:
         self.chunks: Iterator[bytes] | None = None
         self._face = face
         self._store = store
-        self._is_wired = tile.airtime_ms <= WIRE_AIRTIME_MS
 
     def receive(self, request: bytearray) -> None:
         if len(request) != _REQUEST_BYTES:
@@ -142,7 +141,7 @@ class Server:
         end = min(self._store.count, first + _MAX_PARTS)
         parts = [part for part in range(first, end) if part_bits >> part - first & 1]
         answer = make_pack(map(self._store.record, parts))
-        if self._is_wired:
+        if self._face.is_wired():
             self._face.send_blocks(_chunks_of(answer, number % REQUEST, offset, BLOCK_BYTES))
         else:
             self.chunks = _chunks_of(answer, number % REQUEST, offset, MAX_DATA_BYTES)

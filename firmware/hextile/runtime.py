@@ -45,7 +45,6 @@ class Runtime:
         open_file: "Callable[[str, str], Any] | None" = None,
     ) -> None:
         self.tile = Tile(serial, seed, now_ms)
-        self.tile.airtime_ms = airtime_ms
         self.tile.open_file = open_file
         self.outbox: list[bytearray | None] = [None] * 6
         self._faces = self.tile.faces

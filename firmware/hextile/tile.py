@@ -25,13 +25,11 @@ class Tile(Random):
         serial: Bytes that no other tile has.
         colors: A list of the colours that the six lights show.
         woke: True during the first loop after a sleep.
-        airtime_ms: How long the longest datagram takes on this tile's links: 2 on a wire.
         heartbeat_ms: How often each face repeats its value. It is 50 unless `setup` changes it.
         expiry_ms: The silence after which a neighbour counts as gone, at the next heartbeat. It is
             400 unless `setup` changes it.
     """
 
-    airtime_ms: int
     open_file: "Callable[[str, str], Any] | None" = None
     """The port's `open`, if it has flash. The runtime's own code does no other I/O."""
     group: "Any" = None
