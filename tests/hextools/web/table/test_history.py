@@ -187,3 +187,17 @@ def test_snapshots_keep_no_table_alive(begin):
     gc.collect()
     assert kept.times_us == [0, SECOND]
     assert tile() is None
+
+
+def test_the_tables_of_earlier_visits_do_not_pile_up(begin):
+    session, visited = begin(), weakref.WeakSet()
+    run_to(session, 5 * SECOND)
+    gc.disable()
+    try:
+        for second in (4, 3, 2, 1):
+            enter(session, second * SECOND + SECOND // 2)
+            visited.add(session.stage.table)
+    finally:
+        gc.enable()
+    # The engine refers to the last VM that it called.
+    assert len(visited) <= 2

@@ -11,7 +11,7 @@ from hextools.inputs.fields import Section
 from hextools.web.table.live import LiveTable
 
 INTERVAL_US = 1_000_000
-MAX_BYTES = 256 << 20
+MAX_BYTES = 320 << 20
 MAX_SNAPSHOTS = 1024
 
 

@@ -1,5 +1,6 @@
 """A table with a past and a future. Going back runs it again, from a snapshot or the start."""
 
+import gc
 from bisect import insort
 from collections.abc import Callable
 from contextlib import suppress
@@ -104,6 +105,8 @@ class Session:
         if not self._set_aside and not self.has_real_boards:
             self._set_aside = self.live
         self._take_up(live)
+        # Python does not count a VM's memory, and would let dozens of dropped tables pile up.
+        gc.collect()
 
     def skip_toward(self, at_us: int) -> None:
         """Return to the table that was rewound from, if it stands on the way to that time."""
