@@ -38,6 +38,7 @@ HANG_S = 600
 # These lines are NOT run. Only their options are checked.
 ONLY_OPTIONS_CHECKED = {
     r"pip ": "needs the network",
+    r"hextile install (?!\S+\.json)": "needs the network",
     r"hextile flash .*--watch": "waits for boards until Ctrl-C",
     r"hextile flash .*--spread": "takes as long as a real update",
     r"hextile play .*--real": "takes as long as a real game",
@@ -175,7 +176,6 @@ class Reader:
         environment = os.environ | {
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "PYTHONPATH": os.pathsep.join([str(SITE), *inherited]),
-            "PIP_NO_INDEX": "1",
             "EXAMPLE_PORTS": port,
             "EXAMPLE_READ_LOG": str(self._read_log),
             "EXAMPLE_UNREAD_FILES": "\n".join(self._still_unread()),

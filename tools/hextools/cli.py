@@ -2,14 +2,14 @@
 
 import errno
 import os
-import pkgutil
 import sys
 from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
-from typing import Annotated, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
+from typer.core import TyperGroup
 
 from hextools import commands
 from hextools.system.interrupts import interruptible
@@ -19,8 +19,32 @@ from hextools.system.printing import echo
 # The last, with no file named, is how `tempfile` says that it can write nowhere.
 _DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOENT)
 
+_COMMANDS_BY_JOB = {
+    "Write and run": ("new", "serve", "run", "install", "editor"),
+    "Test": ("sweep", "budget", "benchmark"),
+    "Put on boards": ("build", "flash", "monitor"),
+    "Games": ("play", "arena", "bestmove", "perft"),
+}
+
+
+class _ListedByJob(TyperGroup):
+    """Lists each command with its whole first paragraph, which Typer would cut short."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in _COMMANDS_BY_JOB.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), self._summary(name)) for name in names])
+
+    def _summary(self, name: str) -> str:
+        return (self.commands[name].help or "").partition("\n\n")[0]
+
+
 app = typer.Typer(
-    help="Simulate clusters of hexagonal tiles, test their budgets and flash real boards.",
+    cls=_ListedByJob,
+    help="Write MicroPython programs for hexagonal tiles that talk to their neighbours, test them "
+    "in a simulator, and put them on real boards.",
+    epilog="To begin, run `hextile new lamp`. `hextile COMMAND --help` explains a command.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -45,8 +69,8 @@ def _group(
     """Holds the options that stand before a command."""
 
 
-for _name in (found.name for found in pkgutil.iter_modules(commands.__path__)):
-    if not _name.startswith("_"):
+for _names in _COMMANDS_BY_JOB.values():
+    for _name in _names:
         _module = import_module(f"{commands.__name__}.{_name}")
         app.command(cls=getattr(_module, "Command", None))(getattr(_module, _name))
 

@@ -1,7 +1,11 @@
 import os
+import pkgutil
+import re
 import subprocess
 import sys
 from importlib.metadata import version
+
+from hextools import commands
 
 HEAVY = {
     *("dask", "matplotlib", "mpremote", "numpy", "PIL", "psutil", "pydantic", "rich", "serial"),
@@ -16,6 +20,15 @@ def test_help_loads_no_heavy_library():
     assert "Play a whole game" in done.stdout
     assert "typer" in loaded
     assert not loaded & HEAVY
+
+
+def test_help_lists_every_command_under_a_job_with_a_whole_sentence(run_hextile):
+    text = run_hextile("--help").stdout
+    listing = re.sub(r"\n {3,}", " ", text[text.index("Write and run:") :])
+    listed = dict(re.findall(r"^  (\w+)  +(.+)$", listing, re.MULTILINE))
+    modules = {found.name for found in pkgutil.iter_modules(commands.__path__)}
+    assert set(listed) == {name for name in modules if not name.startswith("_")}
+    assert [each for each in listed.values() if not re.fullmatch(r"[A-Z][^.]+\.", each)] == []
 
 
 def test_version(run_hextile):

@@ -91,6 +91,7 @@ _TEENSY40 = BoardSpec(
     machine=_MACHINE,
     i2c=_I2C,
     spi=_SPI,
+    stubs="micropython-mimxrt-stubs==1.26.1.post1",
 )
 _MIMXRT1062 = replace(
     _TEENSY40,

@@ -95,6 +95,8 @@ _SPI = SpiSpec(
     has_lsb_first=False,
 )
 
+_STUBS = "micropython-rp2-{}-stubs==1.29.0.post1"
+
 _PICO = BoardSpec(
     pins=[_pin(number) for number in range(30)],
     uarts=_uarts(tx_step=4, pio_faces=4),
@@ -112,6 +114,7 @@ _PICO = BoardSpec(
     machine=_MACHINE,
     i2c=_I2C,
     spi=_SPI,
+    stubs=_STUBS.format("rpi-pico"),
 )
 _PICO2 = replace(
     _PICO,
@@ -124,6 +127,7 @@ _PICO2 = replace(
     has_subnormals=True,
     architecture="armv7emsp",
     machine=replace(_MACHINE, own_constants=_MACHINE.own_constants + _RP2350_CONSTANTS),
+    stubs=_STUBS.format("rpi-pico2"),
 )
 # The larger package has 48 pins, of which a PIO block reaches 32.
 _RP2350 = replace(_PICO2, pins=[_pin(number) for number in range(32)], flash_blocks=352)
@@ -153,8 +157,11 @@ _PICO_W = replace(
     _with_radio(_PICO, "its radio, which cannot start, as the faces take every state machine"),
     heap_bytes=188_000,
     flash_blocks=212,
+    stubs=_STUBS.format("rpi-pico-w"),
 )
-_PICO2_W = replace(_with_radio(_PICO2), heap_bytes=440_000, flash_blocks=640)
+_PICO2_W = replace(
+    _with_radio(_PICO2), heap_bytes=440_000, flash_blocks=640, stubs=_STUBS.format("rpi-pico2-w")
+)
 # Only its own LED's pin has a name.
 _ZERO = replace(
     _PICO,

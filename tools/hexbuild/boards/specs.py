@@ -124,6 +124,7 @@ class BoardSpec:
         hash_bytes: The port's `MICROPY_QSTR_BYTES_IN_HASH`, which orders dicts and sets.
         chip: What its times are estimated for.
         modules: Those that it has beyond its port's.
+        stubs: The release of micropython-stubs that an editor gets for it, as pip names it.
     """
 
     pins: Sequence[PinSpec]
@@ -144,6 +145,7 @@ class BoardSpec:
     i2c: I2cSpec = field(default_factory=I2cSpec)
     spi: SpiSpec = field(default_factory=SpiSpec)
     modules: Sequence[str] = ()
+    stubs: str = ""
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def arena(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play a tournament between AIs, with no tiles or network."""
+    """Play a tournament between AIs, without simulating tiles."""
     from hexsim import InputError
     from hexsim.engines import make_engine
     from hextools.arena import report, tournament

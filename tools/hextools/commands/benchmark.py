@@ -41,7 +41,7 @@ def benchmark(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Time the simulator and its tools beside a bare SimPy loop."""
+    """Measure how fast the simulator runs on this computer."""
     report = {}
     for workload in workloads or [each for each in WorkloadName if each != WorkloadName.MEMORY]:
         report[workload], line = _MEASURES[workload]()

@@ -45,7 +45,10 @@ def bestmove(
         ),
     ] = False,
 ) -> None:
-    """Choose a move in Hexxagon positions, read from a file or one a line from standard input."""
+    """Ask an AI for its move in Hexxagon positions.
+
+    It reads them from a file, or one a line from standard input.
+    """
     from hextools.arena.builtin import find_builtin
     from hextools.games.hexxagon import GAME
     from hextools.games.hexxagon.lines import answer, position_of, read_positions

@@ -93,7 +93,7 @@ def budget(
     as_json: options.Json = False,
     mind: options.Mind = None,
 ) -> None:
-    """Measure memory and time on real MicroPython, and fail if they are over a limit."""
+    """Measure a program's memory and time, and check them against limits."""
     from rich.console import Console
     from rich.text import Text
 

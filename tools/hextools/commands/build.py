@@ -34,7 +34,7 @@ def build(
     ] = None,
     mind: options.Mind = None,
 ) -> None:
-    """Write the files that go on a board, as they lie there."""
+    """Write the files that go on a board into a folder."""
     from hexbuild.errors import FirmwareError
     from hexbuild.image import make_frozen_image, make_image
     from hextools.apps import find_app_with

@@ -50,7 +50,7 @@ def flash(
     ] = False,
     mind: options.Mind = None,
 ) -> None:
-    """Put an app on a board and start it, or on a whole table through one board."""
+    """Put a program on a board, or on a whole table through one board."""
     from hexbuild.errors import FirmwareError, InputError
     from hexbuild.image import make_image
     from hextools.apps import find_app_with

@@ -40,7 +40,7 @@ def monitor(
     engine: options.Engine = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show every tile of a table, and what it prints, through the tile on the cable."""
+    """Watch every tile of a real table through one USB cable."""
     from hexsim import InputError
     from hextools.deploy.ports import attached_ports, find_ports
     from hextools.monitor import session

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from hextools.commands.editor import editor
 from hextools.system.outfile import write_file
-from hextools.system.printing import echo
+from hextools.system.printing import complain, echo
 
 _TEMPLATES = Path(__file__).parents[1] / "templates"
 _WORKFLOW = ".github/workflows/hextile.yml"
@@ -59,7 +60,10 @@ def new(
         Kind, typer.Option(help="A sketch, your own Hexxagon AI, or a whole board game.")
     ] = Kind.SKETCH,
 ) -> None:
-    """Make a folder with a starter sketch, mind or game, and its limits, tests and workflow."""
+    """Start a project with a working sketch, AI or board game.
+
+    The new folder also has limits, tests and a GitHub workflow, and is set up as by hextile editor.
+    """
     from hexbuild.errors import InputError
 
     package = _package_for(folder) if kind == Kind.GAME else ""
@@ -75,7 +79,14 @@ def new(
         path.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         write_file(folder / name, content)
-    echo(f"Made {folder} with {', '.join(files)}. In that folder:\n")
+    echo(f"Made {folder} with {', '.join(files)}.")
+    try:
+        editor(folder)
+    except (InputError, OSError) as error:
+        complain(error)
+        echo("The project works, but an editor will not know `machine` and MicroPython's other")
+        echo("modules until you run `hextile editor` in its folder.")
+    echo("\nIn that folder:\n")
     echo(_NEXT_STEPS[kind].format(package=package))
     echo(f"\nOn GitHub, the workflow needs a copy of hextile. See the top of {_WORKFLOW}.")
 

@@ -8,7 +8,10 @@ from hextools.system.printing import echo
 def perft(
     depth: Annotated[int, typer.Option(min=0, max=100, help="How many moves ahead to count.")],
 ) -> None:
-    """Count the lines of play from Hexxagon positions, read one a line from standard input."""
+    """Count the sequences of moves from Hexxagon positions.
+
+    It reads them one a line from standard input.
+    """
     from hextools.games.hexxagon.lines import read_positions
     from hextools.games.hexxagon.perft import count_leaves
 

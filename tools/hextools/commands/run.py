@@ -63,11 +63,11 @@ def run(
     real: options.Real = None,
     real_at: options.RealAt = None,
 ) -> None:
-    """Run any firmware, or a scenario. Options override a scenario's own settings.
+    """Run a sketch or a scenario on simulated tiles.
 
-    What tiles print is shown as it happens. The first firmware failure ends the run. The exit
-    status is 1 if firmware, an invariant or an expectation failed, or if build would refuse the
-    code.
+    Options override a scenario's own settings. What tiles print is shown as it happens. The first
+    firmware failure ends the run. The exit status is 1 if firmware, an invariant or an expectation
+    failed, or if build would refuse the code.
     """
     from hextools.scenario import Playback, report
     from hextools.scenario.inputs import inputs_of

@@ -49,7 +49,7 @@ def serve(
         bool, typer.Option("--repl", help="Let the page, or a scenario, run code on tiles.")
     ] = False,
 ) -> None:
-    """Open a live table in the browser."""
+    """Open a table of simulated tiles in the browser."""
     import secrets
     import webbrowser
     from threading import Thread

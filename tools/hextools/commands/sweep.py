@@ -50,7 +50,7 @@ def sweep(
         ),
     ] = None,
 ) -> None:
-    """Run many seeds under random faults, and shrink each failure to a scenario that replays it."""
+    """Run many seeds under random faults, and save each failure as a short scenario."""
     from hextools.scenario.inputs import inputs_of
     from hextools.scenario.report import warning_json, warning_line
     from hextools.scenario.review import warnings_of
