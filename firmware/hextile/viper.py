@@ -1,7 +1,11 @@
 """The names that viper code uses, for CPython and type checkers.
 
 MicroPython's compiler knows them by their spelling, so the build drops our modules' imports of this
-one. The casts here change nothing: a pointer must have the width of its buffer's items.
+one, and reads an annotation that viper does not know as `object`.
+
+The casts here change nothing, and both engines run such a function as plain Python. So it must stay
+where viper and Python agree: integers within 30 bits, stores that fit, and each pointer over
+unsigned items of its own width. Test it on the unix port too.
 
 Attributes:
     micropython: Holds the decorators `micropython.viper` and `micropython.native`.

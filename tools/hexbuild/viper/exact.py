@@ -3,6 +3,10 @@
 Viper's types are simple: a local has the type of the first value that it is given. The usual case
 of each operation is written in place, so that it neither calls nor allocates. The rest goes to
 `pointers`.
+
+As on a board, `ptr8` and `ptr16` read unsigned, a pointer of another width than its buffer's items
+sees little-endian bytes, and arguments take neither keywords nor defaults. The tests compare this
+with real viper on the unix port. That has 64-bit words, so wrapping is held to known results.
 """
 
 import ast
