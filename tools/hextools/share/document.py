@@ -44,9 +44,10 @@ def shared_page(
         notes.append(f"The log leaves out its first {dropped:,} lines.")
     if len(cards) > MOST_CARDS:
         notes.append(f"{len(cards) - MOST_CARDS:,} more failures are left out.")
+    count = len(stage.layout.cells)
     about = {
         "title": remover.remove(title),
-        "detail": f"{len(stage.places.tiles):,} tiles, seed {stage.setup.seed}",
+        "detail": f"{count:,} tile{'s' * (count != 1)}, seed {stage.setup.seed}",
         "log": log,
         "crashes": [abridged(remover.remove_within(card)) for card in cards[:MOST_CARDS]],
         "marks": _marks(stage, shift_ms, end_us // 1000),

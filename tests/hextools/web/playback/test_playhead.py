@@ -6,6 +6,7 @@ from time import sleep
 
 import pytest
 
+from hexsim import InputError
 from hextools.display import recording
 from hextools.scenario import Scenario
 from hextools.stage.actions import Lift, Remove
@@ -119,6 +120,19 @@ def test_a_full_recording_forgets_its_beginning_which_a_replay_still_reaches(
     assert not playhead.recording.holds(SECOND // 2)
     enter(playhead, SECOND // 2)
     assert outside(playhead) == shown
+    with pytest.raises(InputError, match="has forgotten this moment"):
+        playhead.shared()
+
+
+def test_a_shared_game_ends_at_the_moment_shown(begin, read_shared, tmp_path):
+    playhead = begin(game="hexxagon", layout="hex:2", players="1,1")
+    playhead.advance(2 * SECOND)
+    enter(playhead, SECOND)
+    (path := tmp_path / "game.html").write_text(playhead.shared(), "utf-8")
+    run = read_shared(path)
+    (clip,) = run["clips"]
+    assert clip["times"][0] == 0 < clip["times"][-1] <= run["endMs"] == 1000
+    assert run["tiles"][-1][1] == outside(playhead)["tiles"]
 
 
 def test_an_action_in_the_past_waits_for_the_replay(serve, join, sketch):
