@@ -133,7 +133,9 @@ def test_saving_an_imported_module_restarts_a_broken_sketch(serve, join, tmp_pat
     (tmp_path / "sketch.py").write_text("from shade import loop\n", encoding="utf-8")
     (tmp_path / "shade.py").write_text("def loop(:\n", encoding="utf-8")
     client = join(serve(firmware="sketch.py", layout="line:1"))
-    [crash] = client.look_until(lambda view: view["crashes"])["crashes"]
+    # What build would refuse is shown even before the tile has read the module.
+    view = client.look_until(lambda view: any(card["cell"] for card in view["crashes"]))
+    [crash] = view["crashes"]
     assert crash["summary"].startswith("SyntaxError")
     draft = tmp_path / "draft"
     draft.write_text("def loop(tile):\n    print('\\ud800')\n", encoding="utf-8")
