@@ -106,7 +106,9 @@ class Flash:
     def files(self) -> dict[str, bytes]:
         """What is saved, by path from the mount point."""
         start = len(self._prefix)
-        return {path[start:]: data for path, data in self._entries.items() if data is not None}
+        # Copied first, since the web table reads this from another thread.
+        entries = self._entries.copy()
+        return {path[start:]: data for path, data in entries.items() if data is not None}
 
     def path_of(self, name: str) -> str:
         """Return the absolute path of one of `files`."""

@@ -61,6 +61,11 @@ class Images:
         flash.hidden_code = dict
         flash.install({path: each for path, each in self.of(firmware).items() if path not in data})
 
+    def written_on(self, firmware: Firmware, flash: Flash) -> dict[str, bytes]:
+        """Return the files that a firmware has made itself, and that `install` would leave."""
+        others = {*self._build(firmware), GAME_FILE, MAP_FILE}
+        return {path: content for path, content in flash.files.items() if path not in others}
+
     def firmware_on(self, flash: Flash) -> Firmware:
         if found := self._firmwares.get(_code_in(flash.files)):
             return found

@@ -55,6 +55,7 @@ class SimTile:
         drawn_error = random.uniform(-max_clock_error, max_clock_error)
         self.clock_error = drawn_error if clock_error is None else clock_error
         self._timeline = surroundings.timeline
+        self._images = surroundings.images
         self._engine = engine
         self._power = power = Power(self, surroundings, firmware, engine, clock_ms)
         self._board, self._port, self._debugger = power.board, power.port, power.debugger
@@ -127,6 +128,11 @@ class SimTile:
     def files(self) -> dict[str, bytes]:
         """A copy of the files on its flash, by path. They include modules once apps can spread."""
         return self._board.flash.files
+
+    @property
+    def written_files(self) -> dict[str, bytes]:
+        """Those of its `files` that it made itself, and would keep if it were flashed anew."""
+        return self._images.written_on(self.firmware, self._board.flash)
 
     @property
     def heap(self) -> HeapUse | None:

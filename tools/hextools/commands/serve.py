@@ -8,6 +8,7 @@ from hextools.commands import _options as options
 from hextools.system.printing import echo
 
 if TYPE_CHECKING:
+    from hextools.scenario import Scenario
     from hextools.web.hangs.restarter import Handover
 
 
@@ -90,23 +91,32 @@ def _serve(
     from hextools.web.hangs.heartbeat import Heartbeat
     from hextools.web.input.menu import ready_to_play
     from hextools.web.server.app import make_server
-    from hextools.web.server.edits import Edits
+    from hextools.web.server.edits import Edits, ScenarioFile
+    from hextools.web.server.reloader import Reloader
     from hextools.web.server.runner import TableRunner
 
-    target = Target.find(what, repl=bool(token), **keys)
+    def find(name: str) -> Target:
+        return Target.find(name, repl=bool(token), **keys)
+
+    def scenario_of(found: Target) -> "Scenario":
+        scenario = found.scenario if found.file else ready_to_play(found.scenario)
+        if scenario.game:
+            return scenario
+        # The working folder too may be deleted and made anew.
+        return scenario.with_paths(found.folder, lambda path: str(path.absolute()))
+
+    target = find(what)
     with real_boards(ports, cells) as boards:
         stage_options = boards.stage_options | {"allows_repl": bool(token)}
         with target.explaining():
-            scenario = target.scenario if target.file else ready_to_play(target.scenario)
-            folder = target.folder
-            if not scenario.game:
-                # The working folder too may be deleted and made anew.
-                scenario = scenario.with_paths(folder, lambda path: str(path.absolute()))
+            scenario, folder = scenario_of(target), target.folder
             runner = TableRunner(scenario, folder, **stage_options)
         boards.require_seated(runner.session.stage)
-        edits = Edits(scenario, folder)
-        server = make_server(runner, edits, token)
-        heartbeat = Heartbeat(runner, edits, handover, **stage_options)
+        path = target.file and target.file.absolute()
+        file = ScenarioFile(path, lambda: scenario_of(find(str(path)))) if path else None
+        reloader = Reloader(Edits(scenario, folder, file))
+        server = make_server(runner, reloader, token)
+        heartbeat = Heartbeat(runner, reloader, handover, **stage_options)
         stop = partial(setattr, server, "should_exit", True)
         Thread(target=heartbeat.run, args=[stop], name="heartbeat", daemon=True).start()
         with suppress(KeyboardInterrupt):

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module, invalidate_caches
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -56,6 +57,25 @@ def load_game(package: Path) -> Game[Any]:
     return game
 
 
+def reload_game(package: Path) -> None:
+    """Import a game anew. If that raises, it stays as it was for whatever is running it."""
+    name = package.name
+    if not (game := loaded.pop(name, None)):
+        return
+    modules = {each: sys.modules[each] for each in _modules_of(name)}
+    # Python tells that these are stale only by the source's size, and its time in whole seconds.
+    for compiled in package.rglob("__pycache__/*.pyc"):
+        with suppress(OSError):
+            compiled.unlink()
+    _forget(name)
+    try:
+        load_game(package)
+    except InputError:
+        sys.modules.update(modules)
+        loaded[name] = game
+        raise
+
+
 def _make_way(package: Path) -> None:
     name = package.name
     if loaded.pop(name, None):
@@ -68,8 +88,12 @@ def _make_way(package: Path) -> None:
 
 
 def _forget(package: str) -> None:
-    for module in [each for each in sys.modules if each.partition(".")[0] == package]:
+    for module in _modules_of(package):
         del sys.modules[module]
+
+
+def _modules_of(package: str) -> list[str]:
+    return [each for each in list(sys.modules) if each.partition(".")[0] == package]
 
 
 def _describe(error: Exception, package: Path) -> str:

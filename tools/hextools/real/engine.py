@@ -1,7 +1,6 @@
 """The third engine: a board on a serial port, which runs one tile at a time."""
 
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -42,15 +41,16 @@ class RealEngine(HasRealPins):
         check_micropython(self._identity)
         self._transport: Transport | None = None
         self._firmware: Firmware | None = None
+        self._modules: dict[str, bytes] = {}
         self._figures = Figures()
         self._estimator = Estimator()
-        self._modules_of = cache(self._compile)
 
     def boot(self, boot: Boot) -> RealMachine:
-        modules, paths = self._modules_of(boot.firmware), paths_read(boot.firmware)
-        if self._firmware not in (None, boot.firmware):
+        # Compiled each time, since this engine outlasts a save in the web table.
+        modules, paths = self._compile(boot.firmware), paths_read(boot.firmware)
+        if (boot.firmware, modules) != (self._firmware, self._modules):
             self._figures, self._estimator = Figures(), Estimator()
-        self._firmware = boot.firmware
+        self._firmware, self._modules = boot.firmware, modules
         self._estimator.boot(boot)
         self.close()
         try:

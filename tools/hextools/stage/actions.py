@@ -1,6 +1,6 @@
 """What hands and mishaps do to a table. Every public class here is an action of scenario files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 from random import Random
@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from hexbuild.folder import require_room
 from hexsim import InputError, SimTile
 from hexsim.board.attached import Fault
 from hexsim.devices.wiring import checked_inputs
@@ -173,6 +174,42 @@ class SetDevice(_OnTiles):
             device.set(**self.inputs)
             if self.fault:
                 device.set_fault(self.fault)
+
+
+class AddFiles(_OnTiles):
+    """Puts files on a tile's flash. One whose name is taken there is left out."""
+
+    do: Literal["add_files"] = "add_files"
+    files: dict[str, StrictStr]
+    """The bytes of each in hexadecimal, by its path, as in `{"scores/best.txt" = "3432"}`."""
+
+    @field_validator("files")
+    @classmethod
+    def _are_files(cls, files: dict[str, str]) -> dict[str, str]:
+        for path, content in files.items():
+            if {"", ".", ".."} & set(path.split("/")) or _is_taken(path, files.keys() - {path}):
+                raise ValueError(f"{path!r} cannot be a file's path; write one such as 'a/b.txt'")
+            try:
+                bytes.fromhex(content)
+            except ValueError:
+                raise ValueError(f"give the bytes of {path!r} as two hex digits each") from None
+        return files
+
+    def perform(self, stage: Stage) -> None:
+        added = []
+        for tile in stage.places.find_all(self.named):
+            flash, had = tile.board.flash, tile.files
+            new = {path: bytes.fromhex(content) for path, content in self.files.items()}
+            new = {path: content for path, content in new.items() if not _is_taken(path, had)}
+            require_room(had | new, flash.blocks)
+            added.append((flash, new))
+        for flash, new in added:
+            flash.install(new)
+
+
+def _is_taken(path: str, files: Iterable[str]) -> bool:
+    """Whether one of them has this path, lies under it, or stands where its folder would."""
+    return any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in files)
 
 
 class Repl(Action):

@@ -62,11 +62,14 @@ def _is_at_work(process):
 def command(tmp_path):
     with ExitStack() as stack:
 
-        def start(layout="line:2"):
+        def start(layout="line:2", scenario=None):
             sketch = tmp_path / "café/sketch.py"
             sketch.parent.mkdir()
             sketch.write_text(glow("111111"), encoding="utf-8")
             arguments = ["serve", "sketch.py", "--layout", layout, "--no-browser", "--port", "0"]
+            if scenario:
+                sketch.with_name("table.toml").write_text(scenario, encoding="utf-8")
+                arguments[1:4] = ["table.toml"]
             arguments += ["--engine", "cpython"]
             process = subprocess.Popen(
                 [sys.executable, "-c", IMPATIENT, *arguments],
@@ -93,6 +96,10 @@ def test_a_page_is_told_the_line_of_any_hang_and_a_save_recovers(command, visit)
     tab = visit(server.address)
     tab.page.evaluate("import('/connection.js').then(({ send }) => send('remove', { tile: 0 }))")
     tiles = tab.until("view.tiles.length === 1 && view.tiles")
+    watch = "{ tile: 1, path: 'tile.serial', stop: '== 0' }"
+    tab.until("view.lights[0].startsWith('111111')")
+    tab.page.evaluate(f"import('/connection.js').then(({{ send }}) => send('watch', {watch}))")
+    tab.until("view.watches.length")
     server.save("def loop(tile):\n    pass\n    sum(range(10**13))\n")
     tab.expect_text("#crashes", f'{server.sketch}", line 3')
     tab.expect_text("#pace", "paused")
@@ -101,6 +108,7 @@ def test_a_page_is_told_the_line_of_any_hang_and_a_save_recovers(command, visit)
     server.save(glow("222222"))
     tab.until("view.lights[0].startsWith('222222') && !view.crashes.length && !view.clock.paused")
     assert tab.until("view.tiles") == tiles
+    assert tab.until("view.watches.map((each) => each.path + each.stop)") == ["tile.serial== 0"]
     tab.page.close()
     assert server.end(signal.SIGINT) == (0, [])
 
@@ -139,6 +147,26 @@ def test_a_fix_saved_during_a_hang_counts_and_a_hung_server_can_be_ended(command
         "import signal, posix\nposix.kill(posix.getppid(), signal.SIGTERM)\nn = 9\nn**n**n**n\n"
     )
     assert server.end(0) == (0, [])
+
+
+def test_a_scenario_is_read_again_and_its_mistakes_are_named(command, visit):
+    scenario = 'format = 1\nfirmware = "{}.py"\nlayout = "line:{}"\n'
+    server = command(scenario=scenario.format("sketch", 1))
+    file, other = map(server.sketch.with_name, ["table.toml", "other.py"])
+    tab = visit(server.address)
+    tab.until("view.lights[0].startsWith('111111')")
+    for text, mistake in [
+        (scenario.format("sketch", 2) + "sed = 1", "table.toml, line 4"),
+        (scenario.format("other", 2), "table.toml, line 2"),
+    ]:
+        file.write_text(text, encoding="utf-8")
+        tab.expect_text("#toast", mistake)
+    other.write_text(glow("222222"), encoding="utf-8")
+    tab.until("view.lights.length === 2 && view.lights[0].startsWith('222222')")
+    tab.page.evaluate("import('/connection.js').then(({ send }) => send('remove', { tile: 0 }))")
+    tab.until("view.tiles.length === 1")
+    other.write_text(glow("333333"), encoding="utf-8")
+    assert len(tab.until("view.lights[0].startsWith('333333') && view.tiles")) == 1
 
 
 def test_a_stack_too_deep_to_be_dumped_whole_is_still_the_firmwares():

@@ -1,12 +1,18 @@
 """What a page shows while its sketch is being edited."""
 
 import shutil
+from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from hexsim.engines.cpython import watchdog
+from hextools.scenario.file import parse_scenario
 from hextools.stage.actions import Add, Remove
 from hextools.stage.setup import TileSetup
+
+EXAMPLES = Path(__file__).parents[4] / "examples"
+TEMPLATES = Path(__file__).parents[4] / "tools/hextools/templates"
 
 GREEDY = """\
 import time
@@ -153,3 +159,109 @@ def test_a_sketch_beside_a_game_is_followed_too(serve, join, sketch):
     client.look_until(lambda view: view["lights"][-1] == "111111" * 6)
     save(sketch, glow("222222"))
     client.look_until(lambda view: view["lights"][-1] == "222222" * 6)
+
+
+KEEPER = """\
+from machine import ADC, I2C, Pin
+
+def setup(tile):
+    with open("boots", "a") as file:
+        file.write("x")
+    print(open("tune.txt").read())
+
+def loop(tile):
+    red = I2C(0, sda=Pin(4), scl=Pin(5)).readfrom_mem(0x29, 0x10, 1)[0]
+    tile.set_color(red << 16 | ADC(27).read_u16() & 0xFF00 | {})
+"""
+BANK = {"kind": "registers", "sda": 4, "scl": 5, "address": 0x29}
+
+
+@pytest.mark.parametrize("engine", ["cpython", "micropython"])
+def test_files_and_inputs_outlast_a_save_a_rewind_and_an_export(
+    serve, join, sketch, tmp_path, engine
+):
+    def files_once(color):
+        def is_shown(view):
+            return glows(color)(view) and view["report"] and not view["clock"]["recorded"]
+
+        view = client.look_until(is_shown, tile=0, opened=["boots", "tune.txt"])
+        return {file["name"]: file["text"] for file in view["report"]["files"]}
+
+    save(sketch, KEEPER.format(1))
+    save(tmp_path / "tune.txt", "old")
+    client = join(serve(firmware="sketch.py", layout="line:1", devices=[BANK], engine=engine))
+    client.look_until(glows("000001"))
+    for value in 0x11, 0x22:
+        client.send("set_device", tile=0, device="registers", inputs={"0x10": value})
+        client.send("set_pin", tile=0, pin=27, analog=value << 8 | 0x80)
+    client.look_until(glows("222201"))
+    save(sketch, KEEPER.format(2))
+    client.look_until(lambda view: glows("222202")(view) and view["clock"]["ms"] > 600)
+    client.send("seek", ms=300)
+    client.look_until(lambda view: view["clock"]["ms"] == 300)
+    client.send("export")
+    exported = parse_scenario(client.receive("file")["text"], "export")
+    assert [action.do for action in exported.actions] == ["set_device", "set_pin", "add_files"]
+    assert exported.actions[-1].files == {"boots": b"x".hex()}
+    save(tmp_path / "tune.txt", "new")
+    client.look_until(lambda view: not view["clock"]["paused"] and view["clock"]["ms"] > 400)
+    client.view["report"] = None
+    assert files_once("222202") == {"boots": "xxx", "tune.txt": "new"}
+
+
+def test_a_save_renews_a_scrolled_log_and_keeps_files_and_sliders(serve, visit, sketch, tmp_path):
+    save(sketch, KEEPER.format(1))
+    save(tmp_path / "tune.txt", "first\n" * 150)
+    tab = visit(serve(firmware="sketch.py", layout="line:1", devices=[BANK]))
+    page = tab.page
+    tab.click((0, 0), button="right")
+    page.get_by_label("Input of registers").select_option("0x10")
+    page.get_by_label("0x10", exact=True).fill("34")
+    tab.until("view.lights[0].startsWith('220001')")
+    page.click("[data-tab=log]")
+    tab.expect_text("#table-log", "first")
+    page.eval_on_selector("#table-log", "log => { log.scrollTop = 0; }")
+    expect(page.locator("#follow-log")).to_be_visible()
+    save(tmp_path / "tune.txt", "second\n" * 150)
+    tab.expect_text("#table-log", "second")
+    assert "first" not in page.text_content("#table-log")
+    page.click("[data-tab=tile]")
+    tab.expect_text("#files", "boots 2 B")
+    expect(page.get_by_label("0x10", exact=True)).to_have_value("34")
+
+
+def replace_in(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    save(path, text.replace(old, new))
+
+
+def test_a_game_is_reloaded_and_a_broken_one_leaves_the_table_running(serve, visit, tmp_path):
+    game = shutil.copytree(EXAMPLES / "snort/snort", tmp_path / "snort")
+    tab = visit(serve(game="snort", layout="hex:1", players="open,open"))
+    tab.until("view.scoreboard.hint.includes('a pulsing tile')")
+    replace_in(game / "host.py", "a pulsing tile", "a pulsing tile'\"")
+    tab.expect_text("#toast", "host.py, line")
+    tab.until(f"view.clock.ms > {tab.until('view.clock.ms + 300')}")
+    replace_in(game / "host.py", "a pulsing tile'\"", "a glowing tile")
+    tab.until("view.scoreboard.hint.includes('a glowing tile')")
+    replace_in(game / "app.py", "self.tile.set_color(color)", "self.tile.set_color(0x123456)")
+    tab.until("!view.clock.settingUp && view.lights.every((six) => six.startsWith('123456'))")
+
+
+def test_a_mind_is_reloaded(serve, join, tmp_path):
+    mind = Path(shutil.copy(TEMPLATES / "mind/mind.py", tmp_path))
+    client = join(serve(game="hexxagon", layout="blob:12", players="open,mind:mind.py"))
+    client.look_until(lambda view: not view["clock"]["settingUp"])
+    replace_in(mind, "self.random = random", "self.random = random; print('reloaded')")
+    client.look_until(lambda view: "reloaded" in str(view["log"]), extras=["log"])
+    client.look_until(lambda view: not view["clock"]["settingUp"])
+
+
+def test_a_layouts_file_is_reloaded(serve, join, sketch, tmp_path):
+    save(tmp_path / "board.txt", ". .")
+    client = join(serve(firmware="sketch.py", layout="board.txt"))
+    client.send("remove", tile=0)
+    client.look_until(lambda view: len(view["tiles"]) == 1)
+    save(tmp_path / "board.txt", ". . .")
+    client.look_until(lambda view: len(view["tiles"]) == 3)

@@ -14,8 +14,10 @@ from hexsim.engines.cpython import threads, watchdog
 from hextools.scenario import Scenario
 from hextools.web.hangs.restarter import DUMPS, REPLACE_ME, Handover
 from hextools.web.hangs.stacks import endless_loop, firmware_part
-from hextools.web.server.edits import Edits, Stamps
+from hextools.web.server.edits import Stamps
+from hextools.web.server.reloader import Reloader
 from hextools.web.server.runner import TableRunner
+from hextools.web.table.probes.watches import Watch
 from hextools.web.table.restart import opened, scenario_after
 from hextools.web.table.session import Session
 
@@ -29,6 +31,8 @@ class _Note(NamedTuple):
 
     scenario: Scenario
     serial: int
+    watches: tuple[Watch, ...]
+    setup: Stamps
     stamps: Stamps
 
 
@@ -49,20 +53,22 @@ class Heartbeat:
     """Made before the runner runs. `run` is a thread's body."""
 
     def __init__(
-        self, runner: TableRunner, edits: Edits, handover: Handover, **stage_options: Any
+        self, runner: TableRunner, reloader: Reloader, handover: Handover, **stage_options: Any
     ) -> None:
         self._runner = runner
-        self._edits = edits
+        self._reloader = reloader
         self._handover = handover
         self._sending = Lock()
         self._saved_during: Session | None = None
         self._rounds_since_save = self._rounds_held_up = 0
+        edits, first = reloader.edits, runner.session
         if handover.note:
             note: _Note = pickle.loads(handover.note)
             # A save that came during the hang may be its cure.
             if handover.hang and note.stamps == edits.seen:
                 stage_options["engine"] = _HungEngine(handover.hang)
-            runner.resume(opened(note.scenario, runner.session, **stage_options), note.serial)
+            scenario = note.scenario if note.setup == reloader.setup else first.scenario
+            runner.resume(opened(scenario, first, **stage_options), note.serial, note.watches)
         edits.listeners.append(self._on_save)
         self._send_note()
 
@@ -108,16 +114,15 @@ class Heartbeat:
         self._saved_during = self._runner.session
         self._send_note()
 
-    def _progress(self) -> tuple[Session, int]:
+    def _progress(self) -> tuple[Session, int, tuple[Watch, ...]]:
         session = self._runner.session
-        return session, len(session.stage.done)
+        return session, len(session.stage.done), self._runner.watches
 
     def _send_note(self) -> None:
         self._noted = self._progress()
-        runner = self._runner
-        self._send(
-            pickle.dumps(_Note(scenario_after(runner.session), runner.serial, self._edits.seen))
-        )
+        runner, reloader = self._runner, self._reloader
+        table = scenario_after(runner.session), runner.serial, runner.watches
+        self._send(pickle.dumps(_Note(*table, reloader.setup, reloader.edits.seen)))
 
     def _send(self, message: bytes | str) -> None:
         with self._sending:

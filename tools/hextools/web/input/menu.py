@@ -57,6 +57,10 @@ class Menu:
         if sketch := first.setup.firmware:
             self._firmware[_title(sketch)] = sketch
 
+    def reload_games(self) -> None:
+        self._games = {name: find_game(game.address) for name, game in self._games.items()}
+        vars(self).pop("apps", None)
+
     @cached_property
     def apps(self) -> list[dict[str, Any]]:
         games = [

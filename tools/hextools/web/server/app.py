@@ -5,6 +5,7 @@ import mimetypes
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -27,6 +28,7 @@ from hextools.web.protocol.client import Client
 from hextools.web.protocol.messages import Look, Typed, parse_message
 from hextools.web.server.edits import Edits
 from hextools.web.server.listener import LOOPBACK, listen
+from hextools.web.server.reloader import Reloader
 from hextools.web.server.runner import TableRunner
 
 __all__ = ["LOOPBACK", "listen", "make_server"]
@@ -43,7 +45,9 @@ _HEADERS = {
 _STOP_S = 3
 
 
-def make_server(runner: TableRunner, edits: Edits | None = None, token: str = "") -> uvicorn.Server:
+def make_server(
+    runner: TableRunner, reloader: Reloader | None = None, token: str = ""
+) -> uvicorn.Server:
     """Its `run([listener])` serves until it is interrupted. A page with the token has a REPL."""
     # Windows may have it registered as plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
@@ -60,7 +64,7 @@ def make_server(runner: TableRunner, edits: Edits | None = None, token: str = ""
     )
     app.state.runner = runner
     app.state.token = token
-    app.state.edits = edits or Edits(runner.session.scenario, runner.session.folder)
+    app.state.reloader = reloader or Reloader(Edits(runner.session.scenario, runner.session.folder))
     config = uvicorn.Config(
         app,
         log_level="warning",
@@ -98,8 +102,9 @@ class _OwnPageOnly:
 @asynccontextmanager
 async def _running(app: Starlette) -> AsyncIterator[None]:
     runner: TableRunner = app.state.runner
-    edits: Edits = app.state.edits
-    edits.listeners.append(runner.restart)
+    reloader: Reloader = app.state.reloader
+    edits = reloader.edits
+    edits.listeners.append(partial(runner.restart, reloader))
     stop = Event()
     Thread(target=edits.watch, args=[stop], name="edits", daemon=True).start()
     table = Thread(target=runner.run, name="table", daemon=True)

@@ -21,10 +21,10 @@ from hextools.web.protocol import messages
 from hextools.web.protocol.client import Client
 from hextools.web.protocol.messages import Sections
 from hextools.web.server.clients import VIEW_S, Clients
-from hextools.web.server.edits import sketches_of
+from hextools.web.server.reloader import Reloader
 from hextools.web.table.live import HungError
 from hextools.web.table.pace import Pace
-from hextools.web.table.restart import opened, scenario_after
+from hextools.web.table.probes.watches import Watch
 from hextools.web.table.session import Session
 from hextools.web.view.inspector.debugger import Debugger
 
@@ -63,18 +63,23 @@ class TableRunner:
             raise InputError("the table is busy")
         self._jobs.put((client, partial(self._obey, client, command)))
 
-    def restart(self) -> None:
-        """Switch the tiles on afresh where they lie, if they run a sketch."""
-        self._jobs.put((None, self._restart))
+    def restart(self, reloader: Reloader) -> None:
+        """Start the table afresh after a save, if that concerns it."""
+        self._jobs.put((None, partial(self._restart, reloader)))
 
-    def resume(self, session: Session, serial: int) -> None:
+    def resume(self, session: Session, serial: int, watches: tuple[Watch, ...]) -> None:
         """Before `run`: begin with the table of the server that this one replaces."""
         self._serial = serial
+        self._debugger.watches = watches
         self._take_up(session)
 
     @property
     def serial(self) -> int:
         return self._serial
+
+    @property
+    def watches(self) -> tuple[Watch, ...]:
+        return self._debugger.watches
 
     @property
     def is_held_up(self) -> bool:
@@ -216,11 +221,19 @@ class TableRunner:
         if client.holding:
             self._when_live(None, partial(self._hands.let_go, client))
 
-    def _restart(self) -> None:
-        if sketches_of(self.session.scenario):
+    def _restart(self, reloader: Reloader) -> None:
+        last, setup = self.session, reloader.setup
+        if is_concerned := reloader.concerns(last):
             self._playhead.return_to_end()
-            self._take_up(opened(scenario_after(self.session), self.session, **self._stage_options))
-            self._begin()
+        reloader.reload_games(last)
+        self._menu.reload_games()
+        if not is_concerned:
+            return
+        self._take_up(reloader.session_after(last, **self._stage_options))
+        if reloader.setup != setup:
+            self._menu = Menu(self.session.stage)
+            self._serial += self.session.stage.layout.cells != last.stage.layout.cells
+        self._begin()
 
     def _lay(self, scenario: Scenario) -> None:
         session = Session(scenario, self.session.folder, **self._stage_options)

@@ -100,7 +100,8 @@ class Session:
             return
         if not (live := self.history.restore(at_us)):
             live = LiveTable(self.scenario, self.folder, **self._stage_options)
-            live.begin(on_step)
+            # A real board cannot return to the table that it has left.
+            live.begin((lambda: None) if self.has_real_boards else on_step)
         self._old_marks = self.marks()
         if not self._set_aside and not self.has_real_boards:
             self._set_aside = self.live
