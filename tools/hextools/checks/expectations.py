@@ -162,7 +162,7 @@ class Expectation(DeviceCheck, OfTiles):
     peek: (
         dict[str, Annotated[bool | int | tuple[int, int] | str, BeforeValidator(_peeked)]] | None
     ) = None
-    """The sketch's globals have these whole or boolean values, as in `{count = 3, "app.level" =
+    """The sketch's globals have these whole or boolean values, as in `{count = 3, "score.best" =
     5}`. A value may also be a range, `[least, most]`, or `"tiles"`, which is the number of tiles in
     that tile's piece.
     """

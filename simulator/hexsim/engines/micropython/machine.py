@@ -29,7 +29,7 @@ _GARBAGE_BYTES = 512
 class MicroPythonMachine:
     """Most frames repeat a face's last value, and `Runtime.feed` then asks for no tick.
 
-    Such a frame is fed as part of the next tick or frame, or before anybody looks at the tile.
+    Such a frame is fed as part of the next tick, or before anybody looks at the tile.
     That spares a call, so it is not done where calls are timed or their steps are counted.
     """
 
@@ -95,11 +95,8 @@ class MicroPythonMachine:
         return wait_ms, [None if frame == NONE else data(frame) for frame in frames]
 
     def draw(self, now_ms: int) -> Sequence[int]:
-        if faces := self._deferred:
-            self._deferred = 0
-            self._call("blit", (now_ms, faces))
-        else:
-            self._call("draw", (now_ms,))
+        self._feed_deferred()
+        self._call("draw", (now_ms,))
         return self._colors()
 
     def preview(self, now_ms: int) -> Sequence[int]:

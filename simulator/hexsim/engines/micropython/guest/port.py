@@ -4,7 +4,7 @@ The host writes into `inbox` and `slots`, and reads `colors` and the runtime's o
 memory. Nothing here allocates once `start` has returned.
 
 Each name that MicroPython lacks shifts its pools of strings, and with them every sketch's measured
-heap and time. So `flush`, `update` and `blit` use only names that it already has.
+heap and time. So `flush` and `update` use only names that it already has.
 """
 
 import gc
@@ -58,13 +58,6 @@ def update(now_ms: int, pressed: bool, busy: int) -> "Any":
     """Flush and tick. A call has three arguments at most, so `busy` holds both sets of faces."""
     flush(busy >> 6)
     return runtime.tick(now_ms, pressed, busy & 63)
-
-
-def blit(now_ms: int, face: int) -> None:
-    """Flush and draw."""
-    global colors
-    flush(face)
-    colors = runtime.draw(now_ms)
 
 
 def look_up() -> None:

@@ -46,7 +46,7 @@ class Vm(Interpreter):
         self._built_ins = BuiltIns(self.objects, board.pins.pinout)
         self._built_ins.hide_extra_names()
         self.bind(PORT, "isenabled", "start", "feed", "tick", "draw", "look_up")
-        self.bind(PORT, "flush", "update", "blit")
+        self.bind(PORT, "flush", "update")
         self.built_in = [self.objects.module(PORT)]
         self._stand_ins: list[str] = []
         board.interrupts.on_failure = lambda text, _: self.fail_in_handler(
