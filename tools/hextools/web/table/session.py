@@ -98,7 +98,8 @@ class Session:
         """
         if self.start_for(at_us) == self.now_us:
             return
-        if not (live := self.history.restore(at_us)):
+        restored = self.history.restore(at_us)
+        if not (live := restored):
             live = LiveTable(self.scenario, self.folder, **self._stage_options)
             # A real board cannot return to the table that it has left.
             live.begin((lambda: None) if self.has_real_boards else on_step)
@@ -106,8 +107,9 @@ class Session:
         if not self._set_aside and not self.has_real_boards:
             self._set_aside = self.live
         self._take_up(live)
-        # Python does not count a VM's memory, and would let dozens of dropped tables pile up.
-        gc.collect()
+        if restored:
+            # Python does not count a VM's memory, and would let dozens of dropped tables pile up.
+            gc.collect()
 
     def skip_toward(self, at_us: int) -> None:
         """Return to the table that was rewound from, if it stands on the way to that time."""
