@@ -303,10 +303,11 @@ def test_typed_code_is_an_action_on_the_timeline(serve, visit, sketch, tmp_path)
     tab.click((1, 0), button="right")
     page.click("[data-tab=debug]")
     tab.expect_text("#variables", "beats")
-    for code in "beats = -1000", "[box.seen['note'], beats < 0]":
+    for code in "help(tile)", "input()", "beats = -1000", "[box.seen['note'], beats < 0]":
         page.fill("#repl", code)
         page.keyboard.press("Enter")
-    tab.expect_text("#replies", "['<b>text</b>', True]")
+    for reply in "set_color", "is not simulated", "['<b>text</b>', True]":
+        tab.expect_text("#replies", reply)
     assert "beats = -1000" in tab.download("#export", tmp_path / "out.toml").read_text("utf-8")
     page.press("#seek", "Home")
     expect(page.locator("#replies")).to_be_empty()
