@@ -1,10 +1,11 @@
-"""Hands may help only in the cases that the protocol leaves to them."""
+"""Recovery may restart a game only in the cases that the protocol leaves to people."""
 
 import pytest
 
 from hextile.cluster.phases import IDLE
 from hextile.cluster.saved_game import SavedGame
 from hextools.scenario import Playback, Scenario, run_scenario
+from hextools.scenario.report import summary
 
 BOARD = {"game": "hexxagon", "players": "open,open", "layout": "hex:2", "recover": True}
 ALL = list(range(19))
@@ -37,6 +38,11 @@ def test_a_game_of_part_of_the_board_is_started_again():
     steps = [{"do": "lift", "tile": 0}, {"at": 3, "do": "click", "tile": [0, 0], "count": 2}]
     outcome = run_scenario(Scenario(**BOARD, start="setup", seconds=6, actions=steps))
     assert (outcome.problems, outcome.repairs) == ([], ["start too early"])
+
+
+def test_the_summary_says_why_a_game_was_restarted():
+    playback = Playback(Scenario(**BOARD, actions=[{"do": "click", "tile": 0, "count": 3}]))
+    assert "; game restarted: game abandoned" in summary(playback.stage, playback.run())
 
 
 def test_a_finished_game_is_followed_by_a_new_one():

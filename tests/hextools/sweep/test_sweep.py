@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from hextools.commands.sweep import _lines
 from hextools.scenario import Scenario, load_scenario, run_scenario
 from hextools.stage.actions import Cut, Lift, Mend, PowerOff, PutBack, Reboot, SetFaults
 from hextools.sweep import FAULT_KINDS, Subject, run_sweep
@@ -60,6 +61,11 @@ def test_a_slice_of_seeds_passes_with_every_kind_of_fault(tmp_path):
     assert set(report["lost_games"]) <= {"game over", "game abandoned"}
     assert set(report["repairs"]) <= {"game over", "game abandoned"}
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_report_counts_the_games_that_it_restarted(tmp_path):
+    report = run_sweep(HEXXAGON, range(0), tmp_path, shrink=0, workers=1).to_json()
+    assert "Games restarted: game over 2" in _lines(report | {"repairs": {"game over": 2}}, [])
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def _lines(report: dict[str, Any], caveats: list[str]) -> list[str]:
         ("Seeds that", {words: report[key] for words, key in depth.items()}),
         ("Games lost", report["lost_games"]),
         ("Settled moves lost", report["lost_moves"]),
-        ("Hands helped", report["repairs"]),
+        ("Games restarted", report["repairs"]),
     ):
         if listed := ", ".join(f"{kind}\0{count:,}" for kind, count in counts.items() if count):
             lines.append(fill(f"{title}: {listed}", 100, subsequent_indent="  ").replace("\0", " "))

@@ -49,7 +49,7 @@ class Outcome:
         checks: One for each expectation.
         breach: The first broken invariant or difference between engines, or None. It has
             `invariant`, `message`, `ms` and `tile`.
-        repairs: Why hands had to help during recovery.
+        repairs: The reason for each time that recovery had to start a new game.
         losses: By the names of the games that recovery found lost, why they were.
         warnings: What the firmware's source says against it, if that has been asked.
         is_strict: Whether every warning is a problem, and not only what `build` would refuse.

@@ -75,7 +75,7 @@ def to_json(stage: Stage, outcome: Outcome) -> dict[str, Any]:
         expectations: Each has `name`, `ok` and `problem`.
         breach: Null, or the `invariant`, `message`, `ms` and `tile` of the first broken invariant.
             That includes `engines-agree` and, with `--real`, `board-stays`.
-        repairs: Why a simulated person had to help the board during recovery.
+        repairs: The reason for each time that recovery had to start a new game.
         start_ms: The table's time at the scenario's second 0. Every `ms` is the table's time.
     """
     table, breach = outcome.table, outcome.breach
@@ -106,7 +106,7 @@ def summary(stage: Stage, outcome: Outcome) -> str:
         parts.append(f"{sum(not c.problem for c in checks)} of {len(checks)} expectations held")
     if count := len(outcome.cautions):
         parts.append(f"{count} warning{'s' * (count > 1)}")
-    parts += [f"hands helped: {reason}" for reason in outcome.repairs]
+    parts += [f"game restarted: {reason}" for reason in outcome.repairs]
     parts += stage.engine_use.caveats
     return f"{'ok' if outcome.ok else 'failed'}: {'; '.join(parts)}"
 

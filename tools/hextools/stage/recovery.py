@@ -1,6 +1,6 @@
 """After rough play: make the board whole, then demand one game, a further move and quiet.
 
-Hands help only where the protocol says that they must, and each such repair is reported.
+A game is restarted only where the protocol says that a person must, and each restart is reported.
 
     game-survives  The game is still there, unless `exemptions` has a reason.
     convergence    All tiles come to hold one game, whose map covers the board with no gap.
@@ -41,7 +41,7 @@ class Recovery:
     """`run` raises `BrokenError` if the tiles do not recover.
 
     Attributes:
-        repairs: What hands had to do beyond putting the board together, each with its reason.
+        repairs: The reason for each time that a new game had to be started.
         losses: By name, why each game was lost.
     """
 
