@@ -59,3 +59,20 @@ def test_the_listed_json_keys_are_those_printed(generator, command, report):
     printed = json.loads(subprocess.run(arguments, capture_output=True, check=False).stdout)
     listed = generator.commands.json_keys(report, "hextools.scenario.report.run_json")
     assert printed.keys() == listed.keys()
+
+
+@pytest.mark.parametrize(
+    ("command", "reports"),
+    [
+        ("arena slices --players 1,2 --games 1 --workers 1 --json", ["arena.report.to_json"]),
+        (
+            "bestmove classic --explain",
+            ["games.hexxagon.lines.answer", "games.hexxagon.explain.explanation"],
+        ),
+    ],
+)
+def test_the_listed_keys_of_the_ai_commands_are_those_printed(generator, command, reports):
+    arguments = [sys.executable, "-m", "hextools", *command.split()]
+    printed = json.loads(subprocess.run(arguments, capture_output=True, check=True).stdout)
+    listed = generator.commands.json_keys(*(f"hextools.{report}" for report in reports))
+    assert printed.keys() == listed.keys()

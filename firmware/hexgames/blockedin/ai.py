@@ -1,7 +1,17 @@
 """BlockedIn's four agents. Each is an order of preference over the same list of placements.
 
 Pieces are ranked first, then corners, then what a placement does, so an agent whose wish cannot
-be met falls back on the next best, and passes only when nothing fits at all.
+be met falls back on the next best, and passes only when nothing fits at all. Each chooses at
+random among equals. This is how we read the authors' descriptions:
+
+- `room` plays the largest that fits of five random pieces, in the longest free straight run. A run
+  is a line of cells open to the mover, through one of their corners.
+- `utility` tries every corner, piece and orientation. Size, enemy corners blocked and own corners
+  made count equally.
+- `blocker` plays the largest of ten random pieces, at a corner within three steps of an enemy's. It
+  covers as many enemy corners as it can.
+- `centre` plays one of its five most awkward pieces, at the corner nearest the centre that has room
+  for its largest. Larger pieces are more awkward, then those with fewer ways to lie.
 """
 
 from hexgames.blockedin.placements import Placements

@@ -2,6 +2,7 @@
 
 The selection is the draft, written as a move. Two searches run a few tries a tick: the clicked tile
 finds which piece the draft has become, and cell 0 finds whether the mover has to pass.
+That search is too long for every tile to repeat, so only the host's referee checks a pass.
 """
 
 from hexgames.blockedin.lights import draw_cell

@@ -1,6 +1,15 @@
 """The weights of level 8's evaluation, in 32nds of a piece, as fitted to its own games.
 
-Each comes three times: for an empty board, a half-full one and a full one.
+Each comes three times: for an empty board, a half-full one and a full one. A search blends the two
+that are nearest its root.
+
+They were fitted by least squares, in six rounds of two-player self-play on `classic` with 7,900
+games in all, each round with the last one's weights. A game began with 2 to 10 random plies, one
+later move in 60 was random, and a move had about 1% of the usual work. A position's target was its
+TD(0.85) return: the values that the search found later in that game, and last the final lead, held
+to 30 pieces. Lopsided positions were left out, earlier rounds counted less, and a penalty on the
+differences between neighbouring weights smoothed the rare ones. The search's pruning margin and
+breadth were chosen by matches of 100 games at 7% of the usual work.
 """
 
 from hextile.compat import TYPE_CHECKING

@@ -228,12 +228,10 @@ def test_a_mind_goes_only_on_ai_tiles(tmp_path):
 
 def test_the_minds_in_the_docs_move(tmp_path):
     page = (ROOT / "docs/how-to/write-an-ai.md").read_text(encoding="utf-8")
-    ticks = []
-    for block in page.split("```python\n")[1:]:
-        (tmp_path / "mind.py").write_text(block.split("```")[0])
-        ticks.append(first_choice(find_ai(GAME, "mind:mind.py", tmp_path))[1])
-    assert len(ticks) == 2
-    assert all(1 < each <= 151 for each in ticks)
+    on_the_page = page.split('```python title="first.py"\n')[1].split("```")[0]
+    for source in (on_the_page, (ROOT / "examples/minds/two_plies.py").read_text("utf-8")):
+        (tmp_path / "mind.py").write_text(source)
+        assert 1 < first_choice(find_ai(GAME, "mind:mind.py", tmp_path))[1] <= 151
 
 
 def test_a_newcomers_path_works_as_the_docs_give_it(tmp_path, run_hextile):

@@ -98,6 +98,33 @@ def print_tables(standings: Standings) -> None:
 
 
 def to_json(standings: Standings) -> dict[str, Any]:
+    """Return the report of `arena --json`.
+
+    Returns:
+        ok: False if the tournament failed or was interrupted.
+        game: The game's name.
+        layout: The layout's name.
+        seed: The seed.
+        seats: How many players took part in each game.
+        opening_plies: How many random moves started a game.
+        engine: Where levels and minds ran.
+        heap_bytes: Their heap on MicroPython, which is 229,000 by default, or null.
+        games: How many games were played in all.
+        interrupted: Whether the tournament was stopped early.
+        players: Each has `name`, `games`, `wins`, `draws`, `losses`, `forfeits`, `score`,
+            `score_interval`, `elo`, `elo_interval`, `mean_points`, `points_deviation`,
+            `ticks_per_move` and `most_ticks`. A draw is a tie for first place. On MicroPython,
+            `worst_tick_us` is a Pico's time for the longest call, with a collection if the call
+            allocates. `us_per_move` and `worst_move_us` are the mean and the most for all calls of
+            one move. What was not measured is null.
+        pairs: Each has the `score` and `score_interval` of a `player` against an `opponent`, over
+            their `games`. Both are given by their place in `players`, from 0.
+        forfeits: Each has a `player`, a `reason` and a number of `games`.
+        sprt: Null, or the test's `elo0`, `elo1`, `alpha` and `beta` with its result. `verdict` is
+            `H0`, `H1`, or null if the games ran out first. `llr` is the log-likelihood ratio of H1
+            to H0, and the test stops at `llr_bounds`. `pentanomial` counts the openings in which
+            the first player scored 0, ½, 1, 1½ and 2.
+    """
     plan = standings.plan
     return {
         "ok": not (standings.failed or standings.interrupted),

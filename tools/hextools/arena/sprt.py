@@ -3,6 +3,9 @@
 Its unit is an opening's pair of games, in which a player scores 0, ½, 1, 1½ or 2. A claim fixes
 only the mean of that score, so each is given the five probabilities that fit the results best: this
 is the generalised, pentanomial test that chess engines are tried with.
+
+Pairs are weighed in their order, and games past the verdict are dropped, so any number of workers
+gives the same report.
 """
 
 import math

@@ -3,6 +3,9 @@
 Games that share an opening are not independent, so the unit of evidence is the opening. Spreads are
 measured between openings, with one more that went wholly one way: a few that happen to agree must
 not pass for certainty.
+
+A score's interval is Wilson's, for as many games as that spread is worth. Ratings are a
+Bradley-Terry fit to who finished ahead of whom, with a sandwich estimate of their error.
 """
 
 import math

@@ -17,7 +17,9 @@ def arena(
         typer.Option(
             metavar="A,B",
             help="The players to compare. Each is a level, a baseline such as alphabeta:3, "
-            "mind:FILE.py[:LEVEL], FILE.py[:FUNCTION] or program:COMMAND.",
+            "mind:FILE.py[:LEVEL], FILE.py[:FUNCTION] or program:COMMAND. List up to 20, and put "
+            "double quotes around one that holds a comma. A command is split as a shell would "
+            "split it, but no shell runs it.",
         ),
     ],
     game: Annotated[
@@ -72,7 +74,9 @@ def arena(
         typer.Option(
             min=0,
             max=1000,
-            help="How many random moves start a game. The default is 4, or 0 in a game for one.",
+            help="How many random moves start a game. The default is 4, or fewer if the layout "
+            "allows no more, or 0 in a game for one. A number is refused if no opening that long "
+            "leaves every player a game. Where such openings are rare, some are drawn shorter.",
         ),
     ] = None,
     move_seconds: Annotated[
@@ -80,7 +84,9 @@ def arena(
         typer.Option(
             min=0.01,
             max=3600,
-            help="How many seconds a player that is a file or a program may think.",
+            help="How many seconds a player that is a file or a program may think. A program "
+            "gets 5 more for its first answer. On micropython, a call is stopped after 10 seconds "
+            "of a Pico's time instead.",
         ),
     ] = 5,
     seed: options.Seed = 0,
@@ -96,7 +102,14 @@ def arena(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play a tournament between AIs, without simulating tiles."""
+    """Play a tournament between AIs, without simulating tiles.
+
+    A tournament has at most 1,000,000 games. Its layout may be square:N, if squares suit the game.
+    It may also be disconnected, though for Hexxagon it must then have its first pieces.
+
+    The exit status is 1 if a player only ever forfeited, if one of the game's own levels moved
+    illegally or ran out of heap, or if the firmware's rules disagreed with the referee.
+    """
     from hexsim import InputError
     from hexsim.engines import make_engine
     from hextools.arena import report, tournament

@@ -48,6 +48,11 @@ def bestmove(
     """Ask an AI for its move in Hexxagon positions.
 
     It reads them from a file, or one a line from standard input.
+
+    A position has 1 to 128 cells, which need not be connected. Cells that no piece could ever reach
+    are left out. If the player whose turn it is cannot move, the turn passes on. A bad line stops
+    the command with status 2. For a game, each answer also has the ply, the position and the move
+    that was played.
     """
     from hextools.arena.builtin import find_builtin
     from hextools.games.hexxagon import GAME

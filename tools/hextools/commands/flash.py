@@ -50,7 +50,12 @@ def flash(
     ] = False,
     mind: options.Mind = None,
 ) -> None:
-    """Put a program on a board, or on a whole table through one board."""
+    """Put a program on a board, or on a whole table through one board.
+
+    The exit status is 2 if a port or a board cannot be used. It is 1 if the app has a mistake, if
+    the copying broke off, or if a tile failed or did not join a spread. With --spread, the command
+    gives up with status 1 once the board has reported nothing for 20 seconds.
+    """
     from hexbuild.errors import FirmwareError, InputError
     from hexbuild.image import make_image
     from hextools.apps import find_app_with

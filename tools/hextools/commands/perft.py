@@ -11,6 +11,9 @@ def perft(
     """Count the sequences of moves from Hexxagon positions.
 
     It reads them one a line from standard input.
+
+    A clone counts once for each target, and a jump once for each origin and target. A skipped turn
+    is no move.
     """
     from hextools.games.hexxagon.lines import read_positions
     from hextools.games.hexxagon.perft import count_leaves

@@ -3,6 +3,9 @@
 A ply tries only its likeliest moves, and the later of those less deeply. It goes on to all the
 others if each of them loses, so a win that it reports is forced. A frame's values are those of the
 side to move there. All the other players are one side.
+
+The transposition table is cleared for each move. Two positions that share a 30-bit signature are
+taken for one, which is the only way that a reported win can be false.
 """
 
 from hexgames.hexxagon.kernels.board import (

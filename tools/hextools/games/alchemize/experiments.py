@@ -1,7 +1,8 @@
 """Arena players for the author's experiments: the firmware's search at any depth and evaluation.
 
 `plain:DEPTH` counts gems and `secured:DEPTH` is the evaluation of `hard`. `doomed:DEPTH` and
-`sealed:DEPTH` each add one of the author's untried ideas to the latter.
+`sealed:DEPTH` each add one of the author's untried ideas to the latter. `sealed` is the
+evaluation of `master`: half a gem for each potion with no empty neighbour. DEPTH is 1 to 5.
 """
 
 from functools import partial

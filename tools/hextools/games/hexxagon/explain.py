@@ -16,7 +16,24 @@ _PASS = 0xFFFF
 def explanation(
     reasons: Reasons, chosen: Move | None, position: HexxagonPosition, cells: Sequence[Cell]
 ) -> dict[str, Any]:
-    """`cells` are the coordinates of the cell numbers in the reasons' moves."""
+    """`cells` are the coordinates of the cell numbers in the reasons' moves.
+
+    Returns:
+        how: A sentence on the way that it chose. Levels 3 and 4 say which level they played as.
+        depth: The deepest search, in plies, that has scored a move.
+        nodes: How many moves a search made at all depths, or how many levels 1 to 5 scored.
+        ties: At levels 1 to 5, among how many equal best moves it drew at random.
+        line: The chosen move and the replies that it expects. A skipped turn is no move.
+        candidates: The moves that were scored at `depth`, best first. Each has `move`, `line`,
+            `score`, `bound` and the `terms` that are not 0. Levels 6 and 7 judge the line's end by
+            `pieces` (256 for each), `threat` and `luck` (0 to 15, to break ties). Level 8 counts in
+            32nds of a piece, and its total is split into `pieces`, the lead at the line's end, and
+            `prospects`, the rest. The originals have `move` and `reply`, and other searches have
+            `evaluation`. A `cutoff` is only a bound, with no position behind it. At level 8, every
+            move but the chosen one has such a bound, from a search up to two plies less deep.
+        shallower: The candidates that time ran out before, as they were scored one ply less deep.
+            Scores of different depths do not compare.
+    """
 
     def ranked(candidates: Iterable[Candidate]) -> list[dict[str, Any]]:
         listed = [_to_json(candidate, position, cells) for candidate in candidates]

@@ -48,7 +48,13 @@ def answer(
     *,
     explains: bool = False,
 ) -> dict[str, Any]:
-    """Return what `bestmove` prints for a mind or a baseline."""
+    """Return what `bestmove` prints for a mind or a baseline.
+
+    Returns:
+        move: The origin and the target, or null if the game is over.
+        ticks: How many ticks the firmware thought for, or 0 for a baseline.
+        player: Whose move it is, or null.
+    """
     cells: Sequence[Cell] = position.board.cells
     move, ticks, reasons = None, 0, Reasons("The game is over.")
     if position.turn and isinstance(player, Ai):

@@ -1,4 +1,7 @@
-"""How Bruno Albuquerque's Hexxagon for Blinks chooses its moves, faults included: a baseline."""
+"""How Bruno Albuquerque's Hexxagon for Blinks chooses its moves, faults included: a baseline.
+
+Of equal moves it keeps the first, in the order that the cells are listed.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 
