@@ -28,6 +28,12 @@ class FitWatch:
             self.complaint = None
             self._earlier = [tiles]
 
+    def note_unsettled_board(self, tiles: Sequence[SimTile]) -> None:
+        """The tiles show this fit already. If it is a right one, the next may be held to it."""
+        is_right = any(not _complain(earlier, tiles) for earlier in self._earlier)
+        if is_right and tiles not in self._earlier:
+            self._earlier.append(tiles)
+
     def note_power_cut(self, tile: SimTile) -> None:
         """A tile keeps only one cell in flash, so one that reboots may speak for a wrong fit."""
         if self.complaint and tile in self._latest:

@@ -286,6 +286,8 @@ class Ledger(Observer):
         if name in self._rearranged and all(Readout(each).settled for each in board):
             self._rearranged.remove(name)
             self.fits[name].note_whole_board(board)
+        elif name in self._rearranged:
+            self.fits[name].note_unsettled_board(board)
 
     def _whole(self, seen: Readout, version: Version) -> list[SimTile]:
         """Return a tile's board by the map's numbers, if all of it lies there with one version."""

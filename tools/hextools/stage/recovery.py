@@ -5,8 +5,9 @@ A game is restarted only where the protocol says that a person must, and each re
     game-survives  The game is still there, unless `exemptions` has a reason.
     convergence    All tiles come to hold one game, whose map covers the board with no gap.
     fewest-moved   No other turn of the map would leave more tiles on the cells that they had when
-                   the board was last whole and settled. Tiles may pass through a worse fit, and if
-                   one reboots during that, the worse fit may count as the last.
+                   the board was last whole, or last whole and settled. Tiles may pass through a
+                   worse fit, and if one reboots during that, the worse fit may count as the last.
+                   A spare counts as staying on the cell that it took.
     further-move   An AI tile at the board, or else a click, makes a move that reaches every tile.
     agreement      All tiles hold the same bytes and are settled, before that move and after it.
 """
