@@ -213,7 +213,8 @@ class Recovery:
         self._stage.start()
 
     def _first_busy(self) -> Readout | None:
-        return next((seen for seen in self._board if seen.phase != "idle"), None)
+        """A spare that remembers a game of this shape would bring that game back."""
+        return next((seen for seen in self._board if seen.phase != "idle" or seen.game), None)
 
     def _make_a_move(self) -> bool:
         """Have every tile reach a new ply. Return False if the game does not last that long."""
