@@ -21,7 +21,8 @@ def test_the_leader_the_tree_and_the_cells_are_drawn(serve, visit, engine):
     page.click("[data-tab=links]")
     page.click("[data-overlay=tree]")
     page.click("[data-overlay=group]")
-    places = tab.until("view.group?.length && view.group.every((p) => p?.[3]) && view.group")
+    # In one look, since a group that has just come together may still change its cells.
+    is_drawn = "view.group.every((p) => p?.[3] && texts.has(`${p[0]},${p[1]}`))"
+    places = tab.until(f"view.group?.length && {is_drawn} && view.group")
     assert [place[:2] for place in places if place[2]] == [[0, 0]]
     assert sum(faces.bit_count() for faces in tab.until("view.tree")) == 2 * 6
-    tab.until(" && ".join(f"texts.has('{q},{r}')" for q, r, *_ in places))

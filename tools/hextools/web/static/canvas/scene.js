@@ -43,7 +43,10 @@ export function startScene() {
       fit();
     }
   });
-  watch(["setup", "tiles", "lights", "traffic", "drops", "tree", "thoughts", "ui"], redraw);
+  watch(
+    ["setup", "tiles", "lights", "traffic", "drops", "tree", "group", "thoughts", "ui"],
+    redraw,
+  );
   new ResizeObserver(() => {
     refit();
     redraw();
