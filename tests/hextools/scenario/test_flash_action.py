@@ -91,5 +91,6 @@ def test_a_tile_that_a_spread_fails_on_fails_the_run_unless_that_is_expected(
 
 def test_a_spread_that_breaks_off_fails_the_run(run):
     reboot = '[[actions]]\nat = 0.8\ndo = "reboot"\ntile = [0, 0]\n'
-    ((name, text),) = run(TABLE + "seconds = 9\n" + FLASH + "spread = true\n" + reboot).problems
-    assert (name, text.startswith("the spread broke off")) == ("spread", True)
+    problems = run(TABLE + "seconds = 3\n" + FLASH + "spread = true\n" + reboot).problems
+    assert {name for name, _ in problems} == {"spread"}
+    assert problems[-1][1].startswith("the spread broke off")

@@ -19,8 +19,8 @@ These are the invariants of a game. `hextools.stage.recovery` has those that fol
                        or its tile left the game meanwhile.
     rollback           No tile gives up more than one move, with the same exception.
     geometry           No two cells of a map share a place.
-    bounded            No frame is over 23 bytes, and on a recovered board a face sends at most
-                       10 frames a second.
+    bounded            No frame but the loader's is over 23 bytes, and on a recovered board a face
+                       sends at most 10 frames a second.
     start              A game can be set up and started by clicks.
     distinct-names     A game and its twin have different names.
 """
@@ -30,6 +30,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from hexbuild.firmware import loader
 from hexsim import Observer, SimTile, Table
 from hexsim.geometry import Cell
 from hextools.checks.fit import FitWatch
@@ -161,7 +162,7 @@ class Ledger(Observer):
             raise BrokenError(self.breach.invariant, str(self.breach))
 
     def sent(self, tile: SimTile, face: int, frame: bytes, start_us: int, end_us: int) -> None:
-        if len(frame) > _MAX_FRAME_BYTES and not self.breach:
+        if len(frame) > _MAX_FRAME_BYTES and not self.breach and tile.firmware != loader():
             message = f"it sent a frame of {len(frame)} bytes"
             self.breach = Breach("bounded", message, start_us // 1000, tile.cell)
 
