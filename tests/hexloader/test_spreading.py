@@ -268,6 +268,18 @@ def test_a_tile_without_a_loader_is_named(row):
     assert not progress.is_complete
 
 
+def test_a_tile_that_restarts_in_vain_as_the_calls_end_is_named(row):
+    stage = row(2, "selftest")
+    cabled, other = stage.tiles
+    progress = stage.start()
+    other._port.overhear = None
+    assert stage.table.run_until(lambda: b"passed" in cabled.files[handover.STAGE_FILE])
+    stage.table.run(1)
+    other.power_off()
+    stage.finish()
+    assert "did not join" in progress.listing()[1]
+
+
 def test_an_ai_app_crosses_board_tiles_and_leaves_them_alone(row):
     stage = row(3, "slices-ai", tiles=[{"tile": (1, 0), "firmware": "slices"}])
     assert stage.spread("slices-ai").is_complete
