@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 RECORD_BYTES = const(3)
 BLANK = const(MAX_CELLS)
 OTHER_GAME = const(MAX_CELLS + 1)
+IN_SETUP = const(MAX_CELLS + 2)
 
 # Verdicts.
 NO_FIT = const(0)
@@ -63,18 +64,24 @@ class Fit:
         """A game never takes tiles from one that more remember, nor part of a table by a few.
 
         A whole board on which nearly all remember the game is its own, whatever lies beside it.
+        Tiles in setup count against a game unless they have its very shape, as a stray click
+        just after power returns must not hide it.
         """
         if self._is_own_board:
             return WHOLE_FIT
         records = self._records
-        ours = others = 0
+        ours = others = in_setup = 0
         for at in range(2, len(records), RECORD_BYTES):
             ours += records[at] < BLANK
             others += records[at] == OTHER_GAME
+            in_setup += records[at] == IN_SETUP
         tiles = len(records) // RECORD_BYTES
+        is_whole = self._score >= _WHOLE_SCORE
+        if not (is_whole and tiles == self._grid.count):
+            others += in_setup
         if ours < others or tiles < 2:
             return NO_FIT
-        if self._score >= _WHOLE_SCORE:
+        if is_whole:
             return WHOLE_FIT
         return PARTIAL_FIT if 2 * ours > tiles else NO_FIT
 

@@ -1,7 +1,7 @@
 """How a board tile comes by a game and a place: from a wave, an offer, its memory or a survey."""
 
 from hextile.cluster.advert import CELL, GAME_BYTES, STATUS, phase_of, read
-from hextile.cluster.fit import BLANK, NO_FIT, OTHER_GAME, WHOLE_FIT
+from hextile.cluster.fit import BLANK, IN_SETUP, NO_FIT, OTHER_GAME, WHOLE_FIT
 from hextile.cluster.game_advert import NEWCOMER, OFFER, PLY, SEED, WAVE
 from hextile.cluster.lobby import Lobby
 from hextile.cluster.lobby_advert import MEMORY, NAME, ends
@@ -64,7 +64,10 @@ class Joiner(Replica):
             return self._old_cell if self._old_cell < BLANK else self.cell
         if self.settled:
             return DECLINES
-        return OTHER_GAME if ours or (self.phase == LOBBY and self.lobby.phase != IDLE) else BLANK
+        phase = self.lobby.phase if self.phase == LOBBY else IDLE
+        if ours or phase >= WAITING:
+            return OTHER_GAME
+        return BLANK if phase == IDLE else IN_SETUP
 
     def _placed(self) -> None:
         """Called when the tile has taken a place."""

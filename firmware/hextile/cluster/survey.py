@@ -9,9 +9,9 @@ the highest number goes on. Every datagram starts with that number, around its k
     verdict  the verdict, the turn and the shift
 
 If no fit is whole, the nearest is used as long as most tiles remember the game, so that the gaps
-show. A game takes no tiles from one that more of them remember, and tiles that are being set up
-count against it. A survey that changes nothing is repeated, at most 32 s apart. An asker that loses
-its map calls the survey off, and the others ask again.
+show. A game takes no tiles from one that more of them remember or are starting. A survey that
+changes nothing is repeated, at most 32 s apart. An asker that loses its map calls the survey off,
+and the others ask again.
 """
 
 from hextile.cluster.advert import GAME_BYTES, phase_of, read, write

@@ -127,16 +127,28 @@ def test_spares_from_a_twin_never_win_a_shuffled_table(playing):
     assert settles_on(table, version, 30)
 
 
-def test_a_spare_that_remembers_does_not_take_over_a_setup(playing):
-    stage, _ = playing("blob:12", 1)
+def set_up_around_one_keeper(stage, extra_tiles):
+    """Click blank tiles into setup, and then complete the shape with a tile that remembers."""
     table = stage.table
     tiles = lift_all(table)
     first, *others = tiles
-    for cell in others:
+    rim = sorted({cell for each in others for cell in neighbours(each)} - tiles.keys())
+    for cell in [*others, *rim[:extra_tiles]]:
         stage.add(cell)
     table.run(0.5)
     table[others[0]].click()
     table.run(1)
     table.put(tiles[first])
-    table.run(6)
+
+
+def test_a_click_does_not_hide_a_game_whose_shape_is_back(playing):
+    stage, version = playing("blob:12", 1)
+    set_up_around_one_keeper(stage, extra_tiles=0)
+    assert settles_on(stage.table, version)
+
+
+def test_a_spare_that_remembers_does_not_take_over_the_setup_of_a_larger_board(playing):
+    stage, _ = playing("blob:12", 1)
+    set_up_around_one_keeper(stage, extra_tiles=1)
+    stage.table.run(6)
     assert {seen.phase for seen in stage.board.tiles} == {"setup"}

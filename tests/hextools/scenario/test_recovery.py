@@ -2,6 +2,7 @@
 
 import pytest
 
+from hextile.cluster.fit import NO_FIT, Fit
 from hextile.cluster.phases import IDLE
 from hextile.cluster.saved_game import SavedGame
 from hextools.scenario import Playback, Scenario, run_scenario
@@ -74,6 +75,14 @@ def test_a_lost_game_is_not_excused_by(steps):
     end_by_a_bug(playback)
     outcome = playback.run()
     assert (outcome.breach.invariant, *outcome.losses.values()) == ("game-survives", "unexcused")
+
+
+def test_lost_power_does_not_excuse_a_game_that_a_tile_had_saved(monkeypatch):
+    scenario = Scenario(
+        **BOARD, engine="cpython", actions=[{"at": 1, "do": "reboot", "tiles": ALL}]
+    )
+    monkeypatch.setattr(Fit, "verdict", lambda self: NO_FIT)
+    assert run_scenario(scenario).breach.invariant == "game-survives"
 
 
 def test_an_ended_game_may_not_come_back(monkeypatch):

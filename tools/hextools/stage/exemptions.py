@@ -1,7 +1,7 @@
 """When the protocol promises no game. Judged from what people did to the tiles."""
 
 from hextools.checks.ledger import POWER_LOST, TAKEN_AWAY
-from hextools.checks.readout import GameName
+from hextools.checks.readout import GameName, Readout
 from hextools.checks.record import Record
 from hextools.stage.actions import Click, SetFaults
 from hextools.stage.game import GameStage
@@ -21,6 +21,8 @@ def why_lost(stage: GameStage, name: GameName) -> str | None:
     record = ledger.records[name]
     if record.ending:
         return record.ending
+    if any(Readout(tile).game == name for tile in board):
+        return None
     excuses = [ledger.excuse_for(name, each, board) for each in record.history(record.final)]
     if None in excuses or excuses.count(POWER_LOST) > 1:
         return None

@@ -37,7 +37,7 @@ _VERDICTS = {
     fit.WHOLE_FIT: "whole fit",
     fit.CALLED_OFF: "called off",
 }
-_VOTES = {fit.BLANK: "blank", fit.OTHER_GAME: "other game"}
+_VOTES = {fit.BLANK: "blank", fit.OTHER_GAME: "other game", fit.IN_SETUP: "in setup"}
 
 
 def advert_fields(advert: bytearray) -> Iterator[Field]:
