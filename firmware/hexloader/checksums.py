@@ -49,7 +49,7 @@ def parse_checksums(data: bytes) -> Checksums:
 
 def read_app_checksums() -> Checksums:
     """Leave out the loader and the port, which are most of the list and would fill the heap."""
-    return parse_checksums(b"".join(lines_in(CHECKSUMS_FILE, False)))
+    return parse_checksums(b"".join(lines_in(CHECKSUMS_FILE, are_fixed=False)))
 
 
 def lines_in(path: str, are_fixed: bool) -> "Iterator[bytes]":

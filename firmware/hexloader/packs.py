@@ -89,5 +89,9 @@ def records_in(pack: bytes) -> "Iterator[tuple[str, int, int]]":
 def file_for(pack: bytes) -> "tuple[str, bytes]":
     """Return a path and its content. A full page is saved bare, or it would take two blocks."""
     if len(pack) > PAGE_BYTES and (page := part_in(pack)):
-        return PAGES_FOLDER + "/" + name_of(page), page
-    return PAGES_FOLDER + "/" + name_of(pack) + SUFFIX, pack
+        return path_of(name_of(page)), page
+    return path_of(name_of(pack) + SUFFIX), pack
+
+
+def path_of(name: str) -> str:
+    return PAGES_FOLDER + "/" + name

@@ -63,11 +63,9 @@ class PageStore:
         return files.read(path, offset, files.PAGE_BYTES)
 
     def lacking(self) -> "list[int]":
-        """Return the parts that are still to come, and bring `count` up to the first."""
+        """Return the parts that are still to come."""
         named = enumerate(self.page_names, FIRST_PAGE)
-        parts = [part for part, name in named if not self._has(name)]
-        self.count = parts[0] if parts else FIRST_PAGE + len(self.page_names)
-        return parts
+        return [part for part, name in named if not self._has(name)]
 
     def add_head(self, record: bytes) -> None:
         """Take the header, and then the manifest."""
@@ -79,6 +77,7 @@ class PageStore:
         path, content = packs.file_for(pack)
         files.write(path, content)
         self._note(path, content)
+        self._recount()
 
     def scan(self, manifest: Manifest, manifest_name: str) -> "Iterator[None]":
         """Find the pages that are here already, and clear away those that nothing needs."""
@@ -96,6 +95,7 @@ class PageStore:
             self._head_records[MANIFEST] = self._read_record(manifest_name)
         if self.lacking():
             yield from self._scan_app()
+        self._recount()
 
     def copy_pages_in(self, paths: "list[str]") -> "Iterator[None]":
         """These modules are about to go, and the update's other app may share their pages."""
@@ -105,7 +105,7 @@ class PageStore:
                 yield
 
     def _copy(self, name: str, page: bytes) -> None:
-        path = PAGES_FOLDER + "/" + name
+        path = packs.path_of(name)
         files.write(path, page)
         self._plain[name] = path, 0
 
@@ -123,12 +123,16 @@ class PageStore:
                 offset += len(page)
                 yield
 
+    def _recount(self) -> None:
+        parts = self.lacking()
+        self.count = parts[0] if parts else FIRST_PAGE + len(self.page_names)
+
     def _has(self, name: str) -> bool:
         return name in self._packed or name in self._plain
 
     def _note(self, path: str, content: bytes) -> None:
         if not path.endswith(packs.SUFFIX):
-            self._plain[name_of(content)] = path, 0
+            self._plain[path.rpartition("/")[2]] = path, 0
             return
         self._last_pack = path, content
         for name, start, end in packs.records_in(content):

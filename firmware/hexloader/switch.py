@@ -141,7 +141,7 @@ def finish(has_passed: bool) -> "Iterator[None]":
 
 def _whole_list(app: "Checksums") -> "Iterator[bytes]":
     """Line by line, since the heap may have no gap for all of it."""
-    yield from lines_in(_OLD_CHECKSUMS, True)
+    yield from lines_in(_OLD_CHECKSUMS, are_fixed=True)
     yield from lines_of(app)
 
 
