@@ -33,11 +33,12 @@ REPORT_READY = const(SECOND_FLAG)
 
 
 def add_check(version: bytearray, phase: int) -> None:
+    """It also ranks two versions that differ in nothing but their phase."""
     write(version, _CHECK, _check(version, phase))
 
 
 def is_genuine(face: "Face") -> bool:
-    """Whether the neighbour is in a lobby. One damaged frame in 65,536 passes the link's CRC."""
+    """Whether the neighbour is in a lobby, and its version bears out its phase."""
     phase = phase_of(face)
     return phase <= MAPPING and read(face.heard, _CHECK) == _check(face.heard, phase)
 

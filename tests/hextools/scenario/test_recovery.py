@@ -78,9 +78,8 @@ def test_a_lost_game_is_not_excused_by(steps):
 
 
 def test_lost_power_does_not_excuse_a_game_that_a_tile_had_saved(monkeypatch):
-    scenario = Scenario(
-        **BOARD, engine="cpython", actions=[{"at": 1, "do": "reboot", "tiles": ALL}]
-    )
+    steps = [{"at": 1, "do": "reboot", "tiles": ALL}]
+    scenario = Scenario(**BOARD, engine="cpython", actions=steps)
     monkeypatch.setattr(Fit, "verdict", lambda self: NO_FIT)
     assert run_scenario(scenario).breach.invariant == "game-survives"
 
