@@ -23,8 +23,9 @@ def news_of(record: Record, version: Version, ais: Collection[int]) -> str:
     for player in players:
         name = PLAYER_NAMES[player].title()
         if why := why_out(now, player):
-            # A person who can only watch is told so until the end.
-            if not why_out(earlier, player) or (now.turn and is_left_to_ais and player not in ais):
+            # A person who can only watch goes on being told so.
+            is_news = not why_out(earlier, player) or (is_left_to_ais and player not in ais)
+            if is_news and (now.turn or player != now.winner()):
                 news.append(f"{name} is out: {why}.")
         elif player in skipped and now.turn:
             news.append(f"{name} could not move, and missed a turn.")

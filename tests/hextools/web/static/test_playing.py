@@ -7,6 +7,13 @@ SMALL_BOARD = "R . . .\n . . . .\n. . . B\n"
 LAST_MOVE = "R B R B R B .\n"
 RED_IN_A_CORRIDOR = "R . . . . . . .\n       . . . .\n      . . . B\n"
 RED_HEMMED_IN = "R B B . . . . . . . . .\n"
+BLUE_WITHIN_REACH = "R . B . . . . . . . . G\n"
+SHAPES_THAT_GET_RED_BLOCKED = [
+    [(1, 0), (2, 0), (3, 0), (2, 1)],
+    [(-2, 1), (-1, 1)],
+    [(-2, -1), (-1, -1), (-1, -2)],
+    [(1, -2)],
+]
 MOVES = "view.marks.filter((mark) => mark.kind === 'move').length"
 DOZING = "tile = None\n\ndef loop(_):\n    pass\n"
 
@@ -87,6 +94,13 @@ def test_the_result_stays_until_a_new_game_is_asked_for(serve, visit):
     expect(other.page.locator("#question")).to_be_hidden()
 
 
+def test_a_new_game_of_slices_has_new_deals(serve, visit):
+    tab = fast(visit(serve(game="slices", players="random")))
+    tab.page.click("#new-game")
+    tab.page.click("button:text-is('Start')")
+    assert tab.until("view.setup.serial === 1 && view.setup")["seed"] == 1
+
+
 def test_blockedin_shows_the_shapes_left_and_why_one_is_refused(serve, visit):
     tab = fast(visit(serve(game="blockedin", picture=SMALL_BOARD, players="open,open")))
     page = tab.page
@@ -133,6 +147,26 @@ def test_the_page_tells_of_a_blocked_player_a_missed_turn_and_a_collapse(serve, 
     tab.click((2, 0))
     tab.click((1, 0))
     tab.expect_text("#toast", "two potions of one colour, so it has collapsed")
+
+
+def test_a_knock_out_is_announced(serve, visit):
+    tab = fast(visit(serve(game="hexxagon", picture=BLUE_WITHIN_REACH, players="open,open,open")))
+    tab.click((0, 0))
+    tab.click((1, 0))
+    tab.expect_text("#prompt", "Blue is out: no piece is left. Green to move.")
+    tab.expect_text("#scores", "BlueOut0")
+
+
+def test_a_person_blocked_by_an_ai_keeps_their_shapes_and_is_told_so(serve, visit):
+    tab = fast(visit(serve(game="blockedin", layout="hex:3", seed=0, players="open,utility")))
+    for turn, shape in enumerate(SHAPES_THAT_GET_RED_BLOCKED):
+        tab.until(f"{MOVES} === {2 * turn} && view.scoreboard.turn === 1")
+        for cell in shape:
+            tab.click(cell)
+        tab.page.keyboard.press("2")
+    for prompt in "Red is out: no shape fits.", "Red is out: no shape fits. Blue wins.":
+        tab.expect_text("#prompt", prompt)
+        tab.expect_text("#shapes", "Red has 8 shapes left.")
 
 
 def test_no_click_plays_the_move_of_an_ai(serve, visit):
