@@ -47,8 +47,8 @@ class Debuggable(Protocol):
 
     def heap_use(self) -> HeapUse | None: ...
 
-    def preview(self, now_ms: int) -> Sequence[int]:
-        """As `Machine.draw`, but the tile cannot tell. Return nothing if that cannot be done."""
+    def preview(self, now_ms: int) -> Sequence[int] | None:
+        """As `Machine.draw`, but the tile cannot tell. Return None if it would."""
 
     def prompt(self, imports: Set[str]) -> AbstractContextManager[Prompt]:
         """The next tick then runs `loop`. The machine survives a `FirmwareError` from here."""

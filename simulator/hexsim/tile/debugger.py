@@ -33,7 +33,7 @@ class Debugger:
     def heap_use(self) -> HeapUse | None:
         return self._machine.heap_use() if self._machine else None
 
-    def preview(self, now_ms: int) -> Sequence[int]:
+    def preview(self, now_ms: int) -> Sequence[int] | None:
         return self._machine.preview(now_ms) if self._machine else ()
 
     def roots(self) -> Roots:

@@ -121,7 +121,7 @@ class Port(Generic[Tile]):
         self._changes.tell_soon(self.tile)
 
     def look(self, machine: Machine) -> tuple[int, ...]:
-        """Draw a shipped app. It costs the tile no time, as watching must change nothing."""
+        """Draw out of turn. It costs the tile no time, as watching must change nothing."""
         busy_us = machine.busy_us
         colors = self._draw(machine, int(self._env.now))
         machine.busy_us = busy_us

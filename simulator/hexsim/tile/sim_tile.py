@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Callable
+from contextlib import suppress
 from random import Random
 from typing import Any
 
@@ -113,16 +114,25 @@ class SimTile:
     def preview_lights(self) -> tuple[int, ...] | None:
         """Return the lights that a frame would show if it were drawn now. The tile cannot tell.
 
-        Return None if they cannot be known, as for a sketch with a `draw` on CPython.
+        Return None if it would, as a sketch with a `draw` on CPython does.
         """
-        if not (self.machine and self._port.shown) or isinstance(self._engine, HasRealPins):
-            return self.lights
-        clock, now_us = self._board.clock, self._timeline.now_us
-        clock.called_us = now_us
-        match colors := self._debugger.preview(clock.at(now_us)):
-            case [int(), int(), int(), int(), int(), int()]:
-                return tuple(colors)
-        return None
+        if self.machine and self._port.shown and not isinstance(self._engine, HasRealPins):
+            clock, now_us = self._board.clock, self._timeline.now_us
+            clock.called_us = now_us
+            match colors := self._debugger.preview(clock.at(now_us)):
+                case None:
+                    return None
+                case [int(), int(), int(), int(), int(), int()]:
+                    return tuple(colors)
+        return self.lights
+
+    def draw_lights(self) -> tuple[int, ...]:
+        """As `preview_lights`, but whatever else the sketch's `draw` does stays done."""
+        if machine := self.machine:
+            # The next frame meets it too.
+            with suppress(FirmwareError), self._engine.running():
+                return self._port.look(machine)
+        return self.lights
 
     @property
     def files(self) -> dict[str, bytes]:

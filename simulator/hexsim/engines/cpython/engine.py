@@ -92,9 +92,9 @@ class _Machine:
         except BaseException as error:
             raise explain(error, self._entry) from error
 
-    def preview(self, now_ms: int) -> Sequence[int]:
+    def preview(self, now_ms: int) -> Sequence[int] | None:
         """This engine cannot undo what a sketch's own `draw` does."""
-        return () if self._app._draw else self._app.draw(now_ms)
+        return None if self._app._draw else self._app.draw(now_ms)
 
     def interrupt(self) -> None:
         try:

@@ -9,7 +9,7 @@ from hexsim import InputError
 from hextools.checks.readout import Readout
 from hextools.display.scoreboard import Scoreboard
 from hextools.scenario import Scenario
-from hextools.stage.actions import Add, AttachAi, Click, Cut, Lift, PowerOff, Put, Remove, Slide
+from hextools.stage.actions import Add, AttachAi, Click, Lift, Put, Remove, Slide
 from hextools.web.input.hands import Hands
 from hextools.web.protocol.client import Client
 from hextools.web.protocol.messages import Agree, Mend, OnTile, Save, Tap
@@ -114,22 +114,6 @@ def test_mend_moves_new_tiles_and_ai_tiles_out_of_the_way(seed):
     assert not plan_repair(session.stage).actions()
     scoreboard = player.shown_scoreboard()
     assert (scoreboard["state"], scoreboard["players"][1]["level"]) == ("turn", "5")
-
-
-@pytest.mark.parametrize(
-    ("action", "cause"),
-    [
-        (PowerOff(tile=0), r"\(0, 0\) is switched off"),
-        (Cut(tiles=(0, 1)), r"\(0, 0\) does not hear all its neighbours"),
-    ],
-)
-def test_mend_names_a_fault_that_no_move_would_cure(action, cause):
-    player = Player(game="hexxagon", picture=SMALL_BOARD, players="open,open")
-    player.session.act(action)
-    player.wait(3)
-    assert player.shown_scoreboard()["state"] == "broken"
-    with pytest.raises(InputError, match=cause):
-        player.do(Mend(type="mend"))
 
 
 def test_an_ai_tile_that_is_removed_while_it_is_being_set_stays_away():

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hextools.layout import load_layout, parse_picture
+from hextools.stage.actions import Cut, PowerOff, Slide
 from hextools.web.playback.replay import Replay
 
 SMALL_BOARD = "R . . .\n . . . .\n. . . B\n"
@@ -217,6 +218,13 @@ def test_the_ai_tile_tool_takes_a_free_seat_at_the_usual_level(game):
     game.click((3, 2))
     game.expect_text("#question", "Blue's AI tile")
     page.click("text=Leave it as it is")
+    game.click((3, 2))
+    page.click("text=Let me change it")
+    game.expect_text("#toast", "Click it repeatedly for its level.")
+    game.expect_text("#scores", "BlueAI 5")
+    page.press("#table", "2")
+    game.expect_text("#scores", "BlueBy hand")
+    expect(page.locator("#question")).to_be_hidden()
 
 
 def test_mend_moves_what_is_in_the_way_and_an_ai_tile_is_never_lost(game):
@@ -261,6 +269,38 @@ def test_mend_moves_what_is_in_the_way_and_an_ai_tile_is_never_lost(game):
     mend(tiles=14)
 
 
+@pytest.mark.parametrize("tool", ["add", "ai"])
+def test_the_classic_game_is_mended_with_a_tile_in_the_way(serve, visit, tool):
+    tab = visit(serve(game="hexxagon", layout="classic", players="open,open"))
+    page, whole = tab.page, tab.cells()
+    page.select_option("#speed", "16")
+    page.click("[data-tool=split]")
+    swipe(tab, (3.2, -5), (-1.8, 5))
+    tab.expect_text("#headline", "The board is broken.")
+    page.click(f"[data-tool={tool}]")
+    tab.click(max(whole - tab.cells()))
+    tab.until(f"view.tiles.length === {len(whole) + 1} && !view.tiles.at(-1).lifted")
+    page.click("#mend")
+    tab.expect_text("#headline", "Red to move.")
+    expect(page.locator("#mend")).to_be_hidden()
+    assert whole < tab.cells()
+
+
+def test_mend_names_a_fault_that_no_move_would_cure(serve, visit):
+    moved = Slide(tiles=tuple(range(12)), to=(0, 3), at=0.1)
+    for action, cause in [
+        (PowerOff(tile=0, at=0.2), "(0, 3) is switched off. Reboot it."),
+        (Cut(tiles=(0, 1), at=0.2), "(0, 3) does not hear all its neighbours."),
+    ]:
+        keys = {"picture": SMALL_BOARD, "players": "open,open", "actions": [moved, action]}
+        tab = visit(serve(game="hexxagon", **keys))
+        tab.page.select_option("#speed", "16")
+        tab.expect_text("#headline", "The board is broken.")
+        tab.page.click("#mend")
+        tab.expect_text("#toast", cause)
+        tab.page.close()
+
+
 def test_a_layout_keeps_who_moves_first(game, tmp_path):
     text = f"{SMALL_BOARD}turn: blue\n"
     (file := tmp_path / "board.txt").write_text(text, encoding="utf-8")
@@ -285,9 +325,13 @@ def test_an_action_that_waits_for_a_replay_says_so_and_is_made_once(serve, visit
         page.fill("#seek", "200")
         expect(page.locator("#facts")).to_be_hidden()
         page.click("[data-tool=add]")
-        tab.click((2, 0))
-        tab.expect_text("#prompt", "Waiting for the replay. What you did happens")
-        tab.click((2, 0))
+        for cell in (2, 0), (1, -1):
+            tab.click(cell)
+            tab.expect_text("#prompt", "Waiting for the replay. What you did happens")
+            expect(page.locator("#toast")).to_be_hidden()
+            tab.click(cell)
+            expect(page.locator("#toast")).to_be_visible()
+            tab.expect_text("#toast", "That is already waiting")
         page.click("[data-tool=play]")
         tab.drag((1, 0), (0, 1))
         # Longer than a dropped tile otherwise waits for the table.
@@ -295,7 +339,7 @@ def test_an_action_that_waits_for_a_replay_says_so_and_is_made_once(serve, visit
         assert page.get_attribute("#table", "data-using") == "drag"
     finally:
         may_replay.set()
-    wait_for_cells(tab, [(0, 0), (0, 1)])
+    wait_for_cells(tab, [(0, 0), (0, 1), (1, -1)])
     expect(page.locator("#table")).to_have_attribute("data-using", "play")
     expect(page.locator("#facts")).to_be_visible()
-    assert not page.text_content("#toast")
+    expect(page.locator("#toast")).to_be_hidden()

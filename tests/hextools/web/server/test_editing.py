@@ -217,7 +217,8 @@ def test_a_save_renews_a_scrolled_log_and_keeps_files_and_sliders(serve, visit, 
     tab.click((0, 0), button="right")
     page.get_by_label("Input of registers").select_option("0x10")
     page.get_by_label("0x10", exact=True).fill("34")
-    tab.until("view.lights[0].startsWith('220001')")
+    page.get_by_label("Apply to GP27").fill("32768")
+    tab.until("view.lights[0].startsWith('228001')")
     page.click("[data-tab=log]")
     tab.expect_text("#table-log", "first")
     page.eval_on_selector("#table-log", "log => { log.scrollTop = 0; }")
@@ -228,6 +229,8 @@ def test_a_save_renews_a_scrolled_log_and_keeps_files_and_sliders(serve, visit, 
     page.click("[data-tab=tile]")
     tab.expect_text("#files", "boots 2 B")
     expect(page.get_by_label("0x10", exact=True)).to_have_value("34")
+    expect(page.get_by_label("Apply to GP27")).to_have_value("32768")
+    tab.until("view.lights[0].startsWith('228001')")
 
 
 def replace_in(path, old, new):
@@ -249,13 +252,14 @@ def test_a_game_is_reloaded_and_a_broken_one_leaves_the_table_running(serve, vis
     tab.until("!view.clock.settingUp && view.lights.every((six) => six.startsWith('123456'))")
 
 
-def test_a_mind_is_reloaded(serve, join, tmp_path):
+def test_a_mind_is_reloaded(serve, visit, tmp_path):
     mind = Path(shutil.copy(TEMPLATES / "mind/mind.py", tmp_path))
-    client = join(serve(game="hexxagon", layout="blob:12", players="open,mind:mind.py"))
-    client.look_until(lambda view: not view["clock"]["settingUp"])
+    tab = visit(serve(game="hexxagon", layout="blob:12", players="open,mind:mind.py"))
+    tab.page.click("#toggle-panel")
+    tab.page.click("[data-tab=log]")
     replace_in(mind, "self.random = random", "self.random = random; print('reloaded')")
-    client.look_until(lambda view: "reloaded" in str(view["log"]), extras=["log"])
-    client.look_until(lambda view: not view["clock"]["settingUp"])
+    tab.expect_text("#table-log", "reloaded")
+    tab.expect_text("#headline", "Red to move.")
 
 
 def test_a_layouts_file_is_reloaded(serve, join, sketch, tmp_path):

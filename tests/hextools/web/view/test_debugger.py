@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import threading
 from collections import Counter
 
 import pytest
@@ -12,6 +13,7 @@ from hexsim import InputError
 from hextools.scenario import Scenario
 from hextools.stage.actions import Repl, SetFaults
 from hextools.web.playback.playhead import Playhead
+from hextools.web.playback.preview import Preview, _Frame
 from hextools.web.protocol import messages
 from hextools.web.table.probes.watches import StoppedError, Watch
 from hextools.web.table.session import Session
@@ -25,7 +27,7 @@ from hextile import Timer
 
 class Box:
     def __init__(self):
-        self.seen = {"clicks": [0], "note": "<b>text</b>"}
+        self.seen = {"clicks": [0] * 300, "note": "<b>text</b>"}
 
 box = Box()
 beats = 0
@@ -41,7 +43,7 @@ def loop(tile):
         timer.set(100)
         beats += 1
     if tile.button.pressed():
-        box.seen["clicks"][0] += 1
+        box.seen["clicks"][250] += 1
 """
 
 ON_EVERY_FACE = "def loop(tile):\n    for face in tile.faces:\n        face.set_value({})\n"
@@ -63,6 +65,8 @@ def draw(tile):
     print(frames[-1])
     tile.set_color(color)
 """
+
+FRAGILE_PAINTER = PAINTER.replace("set_color(color)", "set_color(color // (color & 1))")
 
 WIRED = """
 from machine import ADC, Pin
@@ -129,9 +133,13 @@ def test_a_change_inside_an_object_stops_the_table_on_any_tile(begin, sketch):
 
 
 def lights_at_stop(playhead, stop):
-    debugger = Debugger()
-    debugger.stop = stop
-    return debugger.with_lights_at_stop(playhead.describer.lights(), playhead.session.live)
+    preview = Preview()
+    preview.follow(playhead, stop)
+    for thread in threading.enumerate():
+        if thread.name == "preview":
+            thread.join()
+    assert preview.progress is None
+    return preview.over(playhead.describer.lights())["lights"]
 
 
 @pytest.mark.parametrize(
@@ -139,9 +147,11 @@ def lights_at_stop(playhead, stop):
     [
         ("micropython", PAINTER, "00ff00"),
         ("cpython", PAINTER.replace("def draw(tile):\n", ""), "00ff00"),
-        ("cpython", PAINTER, "0000ff"),
+        ("cpython", PAINTER, "00ff00"),
+        ("micropython", FRAGILE_PAINTER, "0000ff"),
+        ("cpython", FRAGILE_PAINTER, "0000ff"),
     ],
-    ids=["micropython", "cpython without draw", "cpython with draw, which lags"],
+    ids=["micropython", "no draw", "cpython", "fails on micropython", "fails on cpython"],
 )
 def test_a_stop_shows_the_lights_of_its_tick_and_changes_nothing(
     begin, sketch, engine, source, color
@@ -154,9 +164,7 @@ def test_a_stop_shows_the_lights_of_its_tick_and_changes_nothing(
     watched.watches = (Watch(1, "color", "changes"),)
     stop = run_to_stop(watched)
     assert stop.cause == "color went from 0x0000FF to 0x00FF00"
-    shown = lights_at_stop(watched, stop)
-    assert shown["lights"] == ["0000ff" * 6, color * 6]
-    assert shown["lightsLag"] == (color == "0000ff")
+    assert lights_at_stop(watched, stop) == ["0000ff" * 6, color * 6]
 
     def outcome(playhead):
         playhead.advance(SECOND - playhead.at_us)
@@ -166,13 +174,26 @@ def test_a_stop_shows_the_lights_of_its_tick_and_changes_nothing(
     assert outcome(watched) == outcome(plain)
 
 
-def test_typed_code_is_drawn_at_once_in_a_shipped_game(begin):
-    playhead = begin(game="hexxagon", layout="line:2")
-    playhead.advance(SECOND + 5000)
-    assert playhead.describer.glow()["lights"][0] != "123456" * 6
-    code = "app.draw = lambda tile=tile: tile.set_color(0x123456)"
-    playhead.session.act(Repl(tile=0, code=code))
-    assert playhead.describer.glow()["lights"][0] == "123456" * 6
+@pytest.mark.default_engine
+def test_a_stop_is_drawn_on_a_tile_past_the_default_engines_sample(begin, sketch, monkeypatch):
+    monkeypatch.setattr("hexsim.engines.default.MAX_SAMPLE_TILES", 1)
+    playhead = begin(**sketch(PAINTER))
+    playhead.advance(SECOND // 2)
+    assert {tile.heap is None for tile in playhead.session.live.tiles} == {True, False}
+    for number in 0, 1:
+        playhead.watches = (Watch(number, "color", "changes"),)
+        playhead.session.tap(number, again=False)
+        assert lights_at_stop(playhead, run_to_stop(playhead))[number] == "00ff00" * 6
+
+
+def test_a_stop_is_drawn_beside_a_real_board_which_no_twin_may_use(begin, sketch, monkeypatch):
+    monkeypatch.setattr(Session, "has_real_boards", True)
+    monkeypatch.delattr(Session, "twin")
+    playhead = begin(**sketch(PAINTER, "line:1", engine="cpython"))
+    playhead.advance(SECOND // 2)
+    playhead.watches = (Watch(0, "color", "changes"),)
+    playhead.session.tap(0, again=False)
+    assert lights_at_stop(playhead, run_to_stop(playhead)) == ["00ff00" * 6]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -256,17 +277,22 @@ def test_a_variable_is_browsed_watched_and_stepped_back_to(serve, visit, sketch)
     tab.until("view.watches[0].stop")
     tab.click((0, 0))
     tab.expect_text("#stop-text", "after the tick of (0, 0)")
-    tab.expect_text("#stop-text", "box.seen['clicks'][0] went from 0 to 1")
+    tab.expect_text("#stop-text", "box.seen['clicks'][250] went from 0 to 1")
+    page.fill("#watch-path", "box.seen['clicks'][250]")
+    page.keyboard.press("Enter")
+    item = page.locator("#watches code").nth(1)
+    expect(item).to_have_text("1")
     page.click("#before-tick")
     tab.expect_text("#stop-text", "Paused before")
-    tab.expect_text("#watches code", "[0]")
+    expect(item).to_have_text("0")
     page.click("#tick")
-    tab.expect_text("#watches code", "[1]")
+    expect(item).to_have_text("1")
     assert tab.until("view.clock.paused")
 
 
-def test_a_pause_is_drawn_and_typed_code_is_undone(serve, visit, sketch):
-    address = serve(token="secret", **sketch(PAINTER, "line:1", engine="micropython"))
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_pause_is_drawn_and_typed_code_is_undone(serve, visit, sketch, engine):
+    address = serve(token="secret", **sketch(PAINTER, "line:1", engine=engine))
     tab = visit(address, query="?token=secret")
     page = tab.page
     tab.click((0, 0), button="right")
@@ -284,6 +310,10 @@ def test_a_pause_is_drawn_and_typed_code_is_undone(serve, visit, sketch):
     tab.click((0, 0))
     tab.expect_text("#stop-text", "color went from 0x0000FF to 0x00FF00.")
     tab.until("view.lights[0].startsWith('00ff00')")
+    page.click("#before-tick")
+    tab.until("!view.clock.recorded && view.lights[0].startsWith('0000ff')")
+    page.click("#tick")
+    tab.until("view.lights[0].startsWith('00ff00')")
     page.click("#tick")
     expect(page.locator("#stop-text")).not_to_contain_text("went from")
     page.fill("#repl", "color = 0x123456")
@@ -296,8 +326,37 @@ def test_a_pause_is_drawn_and_typed_code_is_undone(serve, visit, sketch):
     tab.expect_text("#watches code", "0x00FF00")
 
 
+def test_a_pause_says_so_while_its_lights_wait_for_a_replay(serve, visit, sketch, monkeypatch):
+    may_replay, replay = threading.Event(), _Frame._replay
+    monkeypatch.setattr(_Frame, "_replay", lambda *given: may_replay.wait() and replay(*given))
+    tab = visit(serve(**sketch(PAINTER, "line:1", engine="cpython")))
+    tab.click((0, 0), button="right")
+    tab.page.click("[data-tab=debug]")
+    try:
+        tab.page.click("#tick")
+        tab.expect_text("#hint", "The lights follow")
+        tab.expect_text("#pace", "replay 0%")
+        tab.expect_text("#variables", "color")
+    finally:
+        may_replay.set()
+    tab.expect_text("#hint", "Clicks wait")
+
+
+def test_typed_code_is_drawn_at_once_in_a_shipped_game(serve, visit):
+    tab = visit(serve(token="secret", game="hexxagon", layout="line:2"), query="?token=secret")
+    page = tab.page
+    tab.click((0, 0), button="right")
+    page.click("[data-tab=debug]")
+    tab.expect_text("#variables", "app")
+    page.click("#pause")
+    tab.until("view.clock.paused")
+    page.fill("#repl", "app.draw = lambda tile=tile: tile.set_color(0x12AB56)")
+    page.keyboard.press("Enter")
+    tab.until("view.lights[0].startsWith('12ab56') && view.clock.paused")
+
+
 def test_typed_code_is_an_action_on_the_timeline(serve, visit, sketch, tmp_path):
-    address = serve(token="secret", **sketch(COUNTER))
+    address = serve(token="secret", **sketch(COUNTER, engine="cpython"))
     tab = visit(address, query="?token=secret")
     page = tab.page
     tab.click((1, 0), button="right")

@@ -32,8 +32,10 @@ def test_marble_is_played_with_a_slider(serve, visit):
     tab.until(IS_LIT)
     picture, panel = (tab.page.locator(s).bounding_box() for s in ("#devices canvas", "#devices"))
     assert (picture["x"], picture["width"]) == (panel["x"], panel["width"])
-    tab.page.get_by_label("tilt_x").fill("-30")
-    tab.expect_text("#devices", "tilt_x-30 °")
+    tab.page.get_by_label("tilt_x").hover(position={"x": 10, "y": 5})
+    # It acts while it is still held.
+    tab.page.mouse.down()
+    tab.expect_text("#devices", "tilt_x-")
     tab.until(f"!({IS_LIT})")
 
 

@@ -40,9 +40,6 @@ class Hands:
             case messages.Agree():
                 self._questions.agree(client)
                 self._slow_to_real_time()
-            case messages.OnTile(type="remove") if self._was_removed(command.tile):
-                # A second click, made while the first was waiting.
-                pass
             case messages.OnTile() | messages.Tap() if self._was_removed(command.tile):
                 client.holding.discard(command.tile)
                 raise InputError("That tile has been taken off the table.")

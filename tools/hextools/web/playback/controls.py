@@ -7,7 +7,7 @@ from time import monotonic
 from hexsim import InputError
 from hextools.display.recording import FRAME_US
 from hextools.web.playback.playhead import Playhead
-from hextools.web.protocol.messages import Sections
+from hextools.web.protocol.messages import OnTable, Sections
 from hextools.web.table.pace import Pace
 from hextools.web.table.probes.watches import StoppedError
 from hextools.web.view.inspector.debugger import Debugger
@@ -22,10 +22,13 @@ _TICK_PATIENCE_US = 2_000_000
 
 
 class PlaybackControls:
-    """`waiting` holds the jobs that need the table at the moment shown, until it is there."""
+    """`waiting` holds the jobs that need the table at the moment shown, until it is there.
+
+    Each comes with its command, if that cannot be obeyed twice.
+    """
 
     def __init__(self, playhead: Playhead, pace: Pace, debugger: Debugger) -> None:
-        self.waiting: deque[Job] = deque()
+        self.waiting: deque[tuple[Job, OnTable | None]] = deque()
         self._playhead = playhead
         self._pace = pace
         self._debugger = debugger
@@ -45,10 +48,12 @@ class PlaybackControls:
             self.waiting.clear()
             raise InputError("The timeline moved before the table got there, so nothing was done.")
 
-    def when_live(self, job: Job) -> None:
+    def when_live(self, job: Job, once: OnTable | None = None) -> None:
+        if once and any(once == command for _, command in self.waiting):
+            raise InputError("That is already waiting for the replay, and will be done once.")
         if len(self.waiting) >= _MOST_WAITING:
             raise InputError("the table is busy")
-        self.waiting.append(job)
+        self.waiting.append((job, once))
 
     def step(self) -> None:
         self._pace.paused = True

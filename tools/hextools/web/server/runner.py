@@ -17,6 +17,7 @@ from hextools.web.input.hands import Hands
 from hextools.web.input.menu import Menu
 from hextools.web.playback.controls import Job, PlaybackControls
 from hextools.web.playback.playhead import Playhead
+from hextools.web.playback.preview import Preview
 from hextools.web.protocol import messages
 from hextools.web.protocol.client import Client
 from hextools.web.protocol.messages import Sections
@@ -39,6 +40,7 @@ class TableRunner:
         self._stage_options = stage_options
         self._pace = Pace()
         self._debugger = Debugger()
+        self._preview = Preview()
         self._take_up(Session(scenario, folder, **stage_options))
         self._menu = Menu(self.session.stage)
         self._clients = Clients()
@@ -104,6 +106,7 @@ class TableRunner:
                     self._attempt(*self._jobs.get())
                 self._revision += 1
         self._playhead.stop_catching_up()
+        self._preview.cancel()
 
     def _attempt(self, asker: Client | None, job: Job) -> None:
         try:
@@ -140,17 +143,22 @@ class TableRunner:
         self._playback.pass_time(monotonic() + VIEW_S, is_looked_into=clients.looks_inside)
         self._do_what_waited()
 
-    def _when_live(self, asker: Client | None, job: Job) -> None:
-        self._playback.when_live(partial(self._attempt, asker, job))
+    def _when_live(
+        self, asker: Client | None, job: Job, once: messages.OnTable | None = None
+    ) -> None:
+        self._playback.when_live(partial(self._attempt, asker, job), once)
         self._do_what_waited()
 
     def _do_what_waited(self) -> None:
         while self._playback.waiting and self._playhead.is_live:
-            self._playback.waiting.popleft()()
+            job, _ = self._playback.waiting.popleft()
+            job()
             self._playhead.note_action()
 
     def _show(self) -> None:
-        revision = self._revision if self._pace.paused and not self._is_setting_up else None
+        self._preview.follow(self._playhead, self._debugger.stop)
+        is_still = self._pace.paused and not self._is_setting_up and self._preview.progress is None
+        revision = self._revision if is_still else None
         self._clients.show(revision, self._common_sections, self._own_sections)
 
     def _common_sections(self) -> Sections:
@@ -163,8 +171,7 @@ class TableRunner:
         }
 
     def _lights(self) -> Sections:
-        lights = self._playhead.describer.lights()
-        return self._debugger.with_lights_at_stop(lights, self.session.live)
+        return self._preview.over(self._playhead.describer.lights())
 
     def _own_sections(self, client: Client, look: messages.Look) -> Sections:
         if not self._playhead.is_live:
@@ -178,6 +185,8 @@ class TableRunner:
 
     def _clock(self) -> Sections:
         clock = self._playback.clock() | {"settingUp": self._is_setting_up}
+        if (progress := self._preview.progress) is not None:
+            clock["progress"] = progress
         return clock | {"ms": 0, "us": 0} if self._is_setting_up else clock
 
     def _obey(self, client: Client, command: messages.Command) -> None:
@@ -194,6 +203,9 @@ class TableRunner:
                 # They need nothing of the moment shown.
                 self._playhead.return_to_end()
                 self._obey_live(client, command)
+            case messages.OnCell() | messages.OnTile(type="remove") | messages.Mend():
+                # Until the table gets there it looks undone, which invites a second click.
+                self._when_live(client, partial(self._obey_live, client, command), once=command)
             case _:
                 self._when_live(client, partial(self._obey_live, client, command))
 

@@ -45,7 +45,8 @@
  * @property {number} speed
  * @property {number | null} seekingMs A moment of which there is no recording, until it is reached.
  * @property {boolean} recorded Whether the board is shown from a recording, and the panel is stale.
- * @property {number | null} progress How much of its way to the moment the table has come.
+ * @property {number | null} progress How much of its way a replay has come: the table's to the
+ *   moment, or if that is not `recorded`, the one that draws the lights of a stop.
  * @property {boolean} waiting Whether something that a page did waits for that.
  * @property {boolean} settingUp
  * @property {boolean} lagging
@@ -176,7 +177,6 @@
  * @property {number} watchCommands How many the table has obeyed or refused.
  * @property {{tile: number, us: number, cause: string, by: "tick" | "other"} | null} stop The call
  *   that paused the table.
- * @property {boolean} lightsLag Whether the lights cannot yet show what that call has done.
  * @property {string} run Changes whenever the timeline starts again.
  * @property {{code: string, reply: string}[]} replies
  * @property {string | null} noRepl Why this page has none.

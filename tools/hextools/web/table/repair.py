@@ -90,12 +90,16 @@ def plan_repair(stage: Stage) -> Repair:
 def why_nothing_to_mend(stage: Stage) -> str:
     """For when no tile is out of its place."""
     record = game_under_way(stage)
-    board = [tile for tile in stage.table.tiles.values() if record and tile.cell in record.places]
+    lying = list(stage.table.tiles.values())
+    board = [tile for tile in lying if record and record.holders.get(tile)]
     if dead := next((tile for tile in board if tile.error or not tile.machine), None):
         fault = "has crashed" if dead.error else "is switched off"
         return f"Every tile is in its place, but {dead.cell} {fault}. Reboot it."
-    if lonely := next((tile for tile in board if Readout(tile).gaps), None):
-        return f"Every tile is in its place, but {lonely.cell} does not hear all its neighbours."
+    if lonely := next((tile for tile in lying if Readout(tile).gaps), None):
+        return (
+            f"Every tile is in its place, but {lonely.cell} does not hear all its neighbours. "
+            "After a move, that can take 20 s."
+        )
     return "The board is whole."
 
 

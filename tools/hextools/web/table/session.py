@@ -111,6 +111,12 @@ class Session:
             # Python does not count a VM's memory, and would let dozens of dropped tables pile up.
             gc.collect()
 
+    def twin(self) -> "Session":
+        """Return a session that has yet to begin, and will do all that this one has done."""
+        twin = Session(self.scenario, self.folder, **self._stage_options)
+        twin._future = self.stage.done.copy()
+        return twin
+
     def skip_toward(self, at_us: int) -> None:
         """Return to the table that was rewound from, if it stands on the way to that time."""
         if self._set_aside and self._set_aside.stage.now_us <= at_us:

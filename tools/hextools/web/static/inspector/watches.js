@@ -10,7 +10,6 @@ import { updateUi, view, watch } from "../state.js";
 import { keepRows, showValue, tileText } from "./rows.js";
 
 const CALLS = { tick: "the tick", other: "the start, draw or interrupt handler" };
-const LIGHTS_LAG = " Its lights are still those of its last frame.";
 
 export function startWatches() {
   watch(["watches", "watchCommands", "tiles"], () => {
@@ -18,7 +17,7 @@ export function startWatches() {
     byId("watched-heading").hidden = !watches.length;
     keepRows(byId("watches"), watches, ({ tile, path }) => `${tile} ${path}`, watchRow);
   });
-  watch(["stop", "clock", "lightsLag"], showStop);
+  watch(["stop", "clock"], showStop);
   watch(["stop"], () => {
     const tile = view.tiles?.find(({ id }) => id === view.stop?.tile);
     if (!tile) return;
@@ -36,8 +35,7 @@ function showStop() {
   if (!stop) return;
   const call = `${CALLS[stop.by]} of ${tileText(stop.tile)} at ${timeText(stop.us / 1000, 3)}`;
   const cause = stop.cause && `, in which ${stop.cause}`;
-  const lag = view.lightsLag && afterUs ? LIGHTS_LAG : "";
-  setText("stop-text", `Paused ${afterUs ? "after" : "before"} ${call}${cause}.${lag}`);
+  setText("stop-text", `Paused ${afterUs ? "after" : "before"} ${call}${cause}.`);
   setText("before-tick", `Back to before this ${stop.by === "tick" ? "tick" : "call"}`);
 }
 

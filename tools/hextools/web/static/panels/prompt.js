@@ -19,7 +19,8 @@ export function startPrompt() {
     setText("news", view.scoreboard?.news ?? "");
     const isForTool = ui.tool !== "play" && !view.clock?.waiting;
     setText("hint", isForTool ? TOOL_HINTS[ui.tool] : (hint ?? TOOL_HINTS.play));
-    byId("mend").hidden = Boolean(ui.drag) || !view.tiles?.some((tile) => tile.astray);
+    const isApart = view.scoreboard?.state === "broken" || view.tiles?.some((tile) => tile.astray);
+    byId("mend").hidden = Boolean(ui.drag) || !isApart;
     byId("put-down").hidden = !isLeftLifted();
     byId("new-game").hidden = view.scoreboard?.state !== "over" || Boolean(view.clock?.settingUp);
   });
@@ -35,6 +36,9 @@ function situation() {
   }
   if (clock?.waiting) {
     return ["Waiting for the replay.", "What you did happens once the table reaches this moment."];
+  }
+  if (clock && !clock.recorded && clock.progress !== null) {
+    return ["Paused.", "The lights follow once the run has been replayed to draw them."];
   }
   if (isLeftLifted()) return ["A tile is lifted.", "Drag it to a free place, or put it down."];
   if (isAsleep()) {

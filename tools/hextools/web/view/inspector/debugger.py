@@ -3,9 +3,7 @@
 from typing import Any
 
 from hexsim import InputError
-from hextools.display.tiles import describe_lights
 from hextools.web.protocol import messages
-from hextools.web.protocol.messages import Sections
 from hextools.web.table.live import LiveTable
 from hextools.web.table.probes.watches import CHANGES, Stop, Watch, condition_of
 from hextools.web.view.inspector.variables import watched
@@ -46,17 +44,6 @@ class Debugger:
         if not (stop := self.stop):
             return None
         return {"tile": stop.tile, "us": stop.at_us, "cause": stop.cause, "by": stop.by}
-
-    def with_lights_at_stop(self, sections: Sections, live: LiveTable) -> Sections:
-        """A stop falls between two frames, so the last does not show what its tick has done."""
-        stop, lights = self.stop, sections["lights"]
-        if stop and live.stage.now_us - stop.at_us in (0, 1):
-            for index, tile in enumerate(live.tiles):
-                if tile.number == stop.tile:
-                    if not (colors := tile.preview_lights()):
-                        return sections | {"lightsLag": True}
-                    lights = [*lights[:index], describe_lights(colors), *lights[index + 1 :]]
-        return sections | {"lights": lights, "lightsLag": False}
 
     def describe(self, live: LiveTable) -> dict[str, Any]:
         return {"watches": watched(self.watches, live), "watchCommands": self._commands}
