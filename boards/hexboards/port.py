@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 
 # By then USB has come back from a hard reset.
 _USB_FRAMES = const(2500 // FRAME_MS)
+# `reset_cause` does not tell a soft reset from power-on, but the clock runs on through it.
+_COLD_BOOT_MS = const(2000)
 
 
 class Port:
@@ -95,7 +97,8 @@ class Port:
         except Exception as error:
             self._report(error, LINKS_FAILED)
         else:
-            self.supervisor.begin(_now_ms(), was_hung)
+            now_ms = _now_ms()
+            self.supervisor.begin(now_ms, was_hung, is_cold=now_ms < _COLD_BOOT_MS)
 
     def _run_sketch(self, failure: "Exception | None") -> None:
         """Run it until the supervisor wants a reset, or report its crash."""

@@ -30,6 +30,9 @@ TRIAL = "trial"
 PASSED = "passed"
 FAILED = "failed"
 
+INTERRUPTED = "it hung, or the tile restarted"
+"""The line for a stage that a reset or a power cut has broken into. Such a tile spreads nothing."""
+
 _FIXED_FOLDERS = (LOADER_FOLDER + "/", "lib/hexboards/", "lib/hexwatch/")
 
 

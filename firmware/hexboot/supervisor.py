@@ -44,6 +44,7 @@ _CRASH_COLOR = const(0xFF0000)
 _HALF_TICKS = const(1 << 29)
 _TICKS_MASK = const((1 << 30) - 1)
 _MAX_REASON_LETTERS = const(96)
+_HUNG_REASON = "hung"
 
 
 class Supervisor:
@@ -60,7 +61,7 @@ class Supervisor:
 
     def __init__(self, flash: "Flash", app: "Sequence[str] | None" = None) -> None:
         self.has_loader = app is None
-        self.stage = handover.APP if app else handover.read_stage(flash)[0]
+        self.stage, self._reason = (handover.APP, "") if app else handover.read_stage(flash)
         self.runs_loader = self.stage not in (handover.APP, handover.TRIAL)
         self.state = LISTENING
         self.crash_code = 0
@@ -69,7 +70,7 @@ class Supervisor:
         self._flash = flash
         if self.stage == handover.TRIAL:
             # Said beforehand, since neither a hang nor a power cut leaves a chance to say it.
-            self._write_stage(handover.FAILED, "")
+            self._write_stage(handover.FAILED, handover.INTERRUPTED)
         lines = app or (flash.read(handover.APP_FILE).decode() + "\n\n").split("\n")
         self.module = handover.LOADER_MODULE if self.runs_loader else lines[0]
         self.name, self.build = lines[1], lines[2]
@@ -80,9 +81,12 @@ class Supervisor:
         self._since_ms = self._switched_ms = 0
         self._is_down = self._was_hung = False
 
-    def begin(self, now_ms: int, was_hung: bool) -> None:
-        """Say that the links are open, and whether it was the watchdog that reset the tile."""
+    def begin(self, now_ms: int, was_hung: bool, is_cold: bool) -> None:
+        """Say that the links are open, and whether the watchdog or the power began this boot."""
         self._was_hung = was_hung
+        # The tile may lie on another table by now. The boots that follow a hang only look cold.
+        if is_cold and self.runs_loader and self._reason != _HUNG_REASON:
+            self._write_stage(self.stage, handover.INTERRUPTED)
         if self.stage == handover.APP and self.has_loader:
             self._enter(LISTENING, now_ms, _LISTEN_MS)
         else:
@@ -172,10 +176,10 @@ class Supervisor:
     def _start(self, now_ms: int) -> None:
         self._enter(STARTING, now_ms, NEVER)
         if self._was_hung and self.stage == handover.APP:
-            self.crashed(now_ms, "hung", HUNG)
+            self.crashed(now_ms, _HUNG_REASON, HUNG)
         elif self._was_hung:
             # One more reset forgets the cause. A trial's verdict gets its reason.
-            self._hand_over(self.stage, "hung")
+            self._hand_over(self.stage, _HUNG_REASON)
         elif self.stage == handover.APP:
             self.history.boots += 1
             self.history.save()

@@ -64,28 +64,26 @@ class Loader:
 
     def _start(self) -> "Iterator[None]":
         stage, reason = handover.read_stage(files)
-        if stage == handover.ASKED:
-            # Or a power cut would have it spread again, on whatever table it then lies.
-            handover.write_stage(files, handover.CALLED)
+        may_spread = reason != handover.INTERRUPTED
         yield from switch.finish(stage == handover.PASSED)
         outcome = last_outcome()
         was_on_trial = outcome.state == ON_TRIAL and stage in (handover.PASSED, handover.FAILED)
         if was_on_trial and stage == handover.PASSED:
             outcome.save(UPDATED)
         elif was_on_trial:
-            cause = reason or "it hung, or the tile restarted"
-            outcome.save(FAILED, "the app did not start: " + cause)
+            outcome.save(FAILED, "the app did not start: " + reason)
         self._timeout.set(_IDLE_MS)
         has_order = files.exists(ORDER_FILE)
-        if stage == handover.ASKED:
+        if stage == handover.ASKED and may_spread:
+            # Or any restart of the loader would begin a further session.
+            handover.write_stage(files, handover.CALLED)
             number = self._tile.random(0xFFF) << 12 | self._tile.random(0xFFF)
             self._join(Outcome(number), ORDER_FILE if has_order else OFFER_FILE, True)
-        elif was_on_trial and has_order and (stage == handover.PASSED or reason):
+        elif was_on_trial and has_order and may_spread:
             # Any neighbour may have given up meanwhile.
             outcome.met = 0
             self._join(outcome, ORDER_FILE, True)
         elif was_on_trial and has_order:
-            # A trial that ended with no reason may have lost power, so the tile only reports.
             print_report(make_report(outcome, self._tile.serial, 0, trust.has_key()), [])
             print(PREFIX, "end", 1)
         else:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hexboot.handover import CALL
+from hexboot.handover import CALL, INTERRUPTED
 from hexbuild.image import make_image
 from hextools.apps import find_app
 from hextools.boards import find_board
@@ -18,6 +18,8 @@ ONE_START = """
 import gc
 world = fake_hardware.world
 world.grounded = grounded = [None]
+if {is_cold}:
+    world.start_ms = 0
 if {has_hung}:
     world.reset_cause, world.mark = fake_hardware.WDT_RESET, 0x6AB73121
 presses, called_ms = {presses!r}, {called_ms}
@@ -58,7 +60,16 @@ class Tile:
     def __init__(self, root, board, run):
         self.root, self._board, self._run = root, board, run
 
-    def start(self, stage=None, *, called_ms=10**8, presses=(), has_hung=False, until_ms=40_000):
+    def start(
+        self,
+        stage=None,
+        *,
+        called_ms=10**8,
+        presses=(),
+        has_hung=False,
+        is_cold=False,
+        until_ms=40_000,
+    ):
         if stage is not None:
             (self.root / "hextile.stage").write_text(stage)
         pins = {"button": self._board.pinout.button, "rx": self._board.pinout.faces[3].rx}
@@ -145,7 +156,7 @@ def test_clicks_and_a_long_press_ask_the_tile_to_spread(clicks, stage, tile_with
         ("\nraise ValueError('no\\nway')", ["failed", "glow.py:2 ValueError: no"]),
         ("def loop(tile):\n    tile.set_color()", ["failed", "glow.py:2 TypeError"]),
         ("def loop(tile):\n    tile.faces[0].set_beacon(None)", ["failed", "glow.py:2 TypeError"]),
-        ("raise SystemExit", ["failed"]),
+        ("raise SystemExit", ["failed", INTERRUPTED]),
     ],
 )
 def test_a_trial_is_deaf_to_calls_and_ends_in_a_verdict(sketch, verdict, tile_with):
@@ -159,8 +170,17 @@ def test_a_trial_is_deaf_to_calls_and_ends_in_a_verdict(sketch, verdict, tile_wi
 def test_a_hang_on_trial_is_a_failure_with_its_reason(tile_with):
     tile = tile_with(HANG)
     assert tile.start("trial") == "ChipReset 11"
-    assert tile.start(has_hung=True) == "ChipReset 0"
+    assert tile.start(has_hung=True, is_cold=True) == "ChipReset 0"
     assert tile.read("stage") == ["failed", "hung"]
+    tile.start(is_cold=True, until_ms=300)
+    assert tile.read("stage") == ["failed", "hung"]
+
+
+@pytest.mark.parametrize("is_cold", [False, True])
+def test_a_tile_that_was_asked_offers_its_update_only_if_its_power_has_held(is_cold, tile_with):
+    tile = tile_with(IDLE)
+    tile.start("asked", is_cold=is_cold)
+    assert any("it has no update to pass on" in line for line in tile.lines) != is_cold
 
 
 def test_each_crash_in_a_row_is_shown_for_longer_until_a_press(tile_with):

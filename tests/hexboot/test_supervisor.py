@@ -24,7 +24,7 @@ def flash():
 
 def running(flash, now_ms=0):
     supervisor = Supervisor(flash)
-    supervisor.begin(now_ms, was_hung=False)
+    supervisor.begin(now_ms, was_hung=False, is_cold=False)
     if supervisor.state != STARTING:
         supervisor.step((now_ms + supervisor.wait_ms(now_ms)) % WRAP)
     supervisor.started(now_ms)
@@ -53,7 +53,7 @@ def test_the_halves_of_a_call_on_two_faces_are_no_call(flash):
 
 def test_a_tile_without_a_loader_ignores_a_call(flash):
     supervisor = Supervisor(flash, ("glow", "glow", ""))
-    supervisor.begin(0, was_hung=False)
+    supervisor.begin(0, was_hung=False, is_cold=False)
     supervisor.started(0)
     supervisor.feed(0, handover.CALL)
     assert (supervisor.state, supervisor.wait_ms(0)) == (RUNNING, NEVER)

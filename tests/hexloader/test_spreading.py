@@ -188,15 +188,20 @@ def test_a_stray_tile_changes_nobody_even_after_a_spread_of_its_own(row):
 
 
 @pytest.mark.parametrize(
-    ("moment", "app"), [("called", "old"), ("failed", "old"), ("passed", "new")]
+    ("sketch", "moment", "app"),
+    [
+        ("new/new.py", "asked", "old"),
+        ("new/new.py", "called", "old"),
+        ("new/new.py", "failed", "old"),
+        ("new/new.py", "passed", "new"),
+        ("crash.py", "failed\ncrash.py", "old"),
+    ],
 )
-def test_a_cabled_tile_that_loses_power_does_not_spread_again(moment, app, row):
+def test_a_cabled_tile_that_loses_power_does_not_spread_again(sketch, moment, app, row):
     stage = row(2)
     stray = stage.table.lift(stage.tiles[0].cell)
-    stage.start()
+    stage.start(sketch)
     assert stage.table.run_until(lambda: moment.encode() in stray.files[handover.STAGE_FILE])
-    if moment == "passed":
-        stage.table.run(0.5)
     stray.reboot()
     stage.table.put(stray)
     stage.finish()

@@ -83,6 +83,7 @@ class Power:
         self._engine = engine
         self._clock_ms = clock_ms
         self._power_cycles = self._seed = 0
+        self._is_cold = True
         self._supervisor: Supervisor | None = None
         self._monitor: MonitorPort | None = None
         self.debugger = Debugger(self._name)
@@ -114,6 +115,7 @@ class Power:
 
     def reboot(self, firmware: Firmware | None = None) -> None:
         self.power_off()
+        self._is_cold = True
         if firmware:
             self._surroundings.images.install(firmware, self.board.flash)
             self.port.firmware = firmware
@@ -123,6 +125,10 @@ class Power:
         clock_ms = near_wrap_ms if self._clock_ms is None else self._clock_ms % TICKS_PERIOD
         boot = partial(self._boot, self._power_cycles, random.getrandbits(29), clock_ms)
         self._timeline.after(delay_s, boot)
+
+    def reset(self) -> None:
+        self.reboot()
+        self._is_cold = False
 
     def set_button(self, is_down: bool) -> None:
         if self._supervisor:
@@ -164,7 +170,7 @@ class Power:
             built_in = firmware.module, firmware.name, repr(firmware)
         self._attach(supervisor := Supervisor(self._files, built_in))
         supervisor.set_button(clock_ms, self.port.pressed)
-        supervisor.begin(clock_ms, was_hung=False)
+        supervisor.begin(clock_ms, was_hung=False, is_cold=self._is_cold)
         self._supervise()
 
     def _attach(self, supervisor: Supervisor | None) -> None:
@@ -183,7 +189,7 @@ class Power:
             self._start_sketch(supervisor)
         elif supervisor.state == RESETTING:
             self.power_off()
-            self._timeline.after(_RESETTING_S, self.board.while_powered(self.reboot))
+            self._timeline.after(_RESETTING_S, self.board.while_powered(self.reset))
         elif (wait_ms := supervisor.wait_ms(self._now_ms())) != NEVER:
             wait_us = max(wait_ms * self.board.clock.us_per_ms, busy_us, 1)
             self._timeline.after(wait_us / 1e6, self.board.while_powered(self._supervise))
@@ -252,8 +258,8 @@ class Power:
         if self.board.is_resetting:
             self._attach(None)
             self.debugger.power_off()
-            reboot = self.board.while_powered(self.reboot)
-            self._timeline.after(self.board.end_call() / 1e6, reboot)
+            reset = self.board.while_powered(self.reset)
+            self._timeline.after(self.board.end_call() / 1e6, reset)
             return
         # Told now, even if it came after a sleep, or a run that ends sooner would seem to pass.
         self.board.end_call(at_once=True)

@@ -293,6 +293,10 @@ class SimTile:
         """Wipe its memory and start it, even if it was off. Give `firmware` to change that."""
         self._power.reboot(firmware)
 
+    def reset(self) -> None:
+        """Restart it as a cable does, with no loss of power. Only its loader can tell."""
+        self._power.reset()
+
     def stall(self, seconds: float) -> None:
         """Freeze the firmware while its clock runs on and its receive buffers fill."""
         self._port.stall(self._timeline.now_us + round(seconds * 1e6))

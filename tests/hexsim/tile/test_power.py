@@ -91,7 +91,7 @@ def test_a_call_does_not_switch_a_tile_on(lay, named):
     [
         (IDLE, b"passed\n"),
         ("def loop(tile):\n    raise ValueError('no')", b"failed\napp.py:2 ValueError: no"),
-        ("import machine\nmachine.reset()", b"failed\n"),
+        ("import machine\nmachine.reset()", f"failed\n{handover.INTERRUPTED}".encode()),
     ],
 )
 def test_a_trial_ends_in_the_loader(app, verdict, lay):

@@ -38,7 +38,10 @@ def flash(
         files |= order_files(app, board, dict(checksums_of(present)), issued_ms, secret=secret)
     for each in offered_apps(app) if spread else [app]:
         table.images.of(each)
-    tile.reboot(None if spread else app)
+    if spread:
+        tile.reset()
+    else:
+        tile.reboot(app)
     tile.board.flash.install(files)
     return Spread(table, tile) if spread else None
 
