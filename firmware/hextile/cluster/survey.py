@@ -67,7 +67,7 @@ class Survey:
         self._patience = Timer(tile)
         self._parent: Face | None = None
         self._number = self._declined_number = -1
-        self._q = self._r = self._turn = self._shift = 0
+        self._q = self._r = self._turn = self._shift = self._room_bytes = 0
         # These have a bit for each face.
         self._to_ask = self._awaited = self._children = 0
         self._to_report = self._to_tell = self._to_decline = 0
@@ -102,7 +102,9 @@ class Survey:
             packet[:_RECORDS] = b""
             if kind == _REPORT and packet:
                 self._children |= face.bit
-                if len(self._records) + len(packet) <= RECORD_BYTES * MAX_CELLS:
+                # What has been passed on counts too, since a stale ask can close a circle.
+                if len(packet) <= self._room_bytes:
+                    self._room_bytes -= len(packet)
                     self._records.extend(packet)
 
     def poll(self) -> bool:
@@ -162,6 +164,7 @@ class Survey:
         self._records.append(q)
         self._records.append(r)
         self._records.append(self._vote(self.game))
+        self._room_bytes = RECORD_BYTES * (MAX_CELLS - 1)
         self._children = self._to_tell = self._awaited = 0
         for face in self._tile.faces:
             if face is not parent and phase_of(face) <= PLAYING:
