@@ -206,7 +206,9 @@ class Ledger(Observer):
             self.clicks.append((self._table.now_us, presses))
         if not (name and (record := self.records.get(name))):
             return
-        if before and not seen.version and not record.entries[before].position.turn:
+        # A busy tile acts on a click a tick after it has recognised it.
+        is_cleared = is_recognised or not seen.version
+        if before and is_cleared and not record.entries[before].position.turn:
             record.ending = record.ending or "game over"
         elif is_recognised and presses > 2:
             if before or seen.ended_game == name:
